@@ -17,9 +17,9 @@ import numpy as np
 import polars as pl
 
 from benchmarks.literature_study import DATA, abstract_files, print_table, write_study
-from reindicate.literature import topics as topic_models
-from reindicate.results import Run
-from reindicate.text import Annotator, load_lexicon, read_documents
+from reindicate.evidence.literature import topics as topic_models
+from reindicate.evidence.text import Annotator, load_lexicon, read_documents
+from reindicate.warehouse.results import Run
 from reindicate_flows.literature import prepare_corpus
 
 PAPERS_ABSTRACTS = 850_000

@@ -21,13 +21,13 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks.bc5cdr import GROUPS, read_gold, score
 from benchmarks.literature_study import DATA, abstract_files, print_table, write_study
-from reindicate.literature import rankers, validation
-from reindicate.literature.drug_map import embed, load_drug_words
-from reindicate.literature.profiles import Profiler
-from reindicate.literature.topics import train_topics
-from reindicate.results import Run
-from reindicate.text import Annotator, load_lexicon
+from reindicate.evidence.literature import rankers, validation
+from reindicate.evidence.literature.drug_map import embed, load_drug_words
+from reindicate.evidence.literature.profiles import Profiler
+from reindicate.evidence.literature.topics import train_topics
+from reindicate.evidence.text import Annotator, load_lexicon
 from reindicate.warehouse import connect
+from reindicate.warehouse.results import Run
 from reindicate_flows.literature import prepare_corpus
 
 SEED = 0

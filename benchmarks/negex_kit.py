@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from reindicate.text.context import add_context
+from reindicate.evidence.text.context import add_context
 
 
 def judge_kit(shared_data: Path) -> pl.DataFrame:

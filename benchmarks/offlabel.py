@@ -19,9 +19,9 @@ import numpy as np
 import polars as pl
 
 from benchmarks.negex_kit import f_score, judge_kit
+from reindicate.evidence.text import Annotator, Lexicon, load_lexicon, read_documents
+from reindicate.evidence.text.context import add_context
 from reindicate.simulation.notes import write_simulated_notes
-from reindicate.text import Annotator, Lexicon, load_lexicon, read_documents
-from reindicate.text.context import add_context
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 REAL_KNOWLEDGE = {

@@ -16,9 +16,9 @@ from reindicate.propensity.examples import N_FOLDS
 from reindicate.propensity.network import PropensityNetwork
 from reindicate.propensity.paper_balance import paper_smd
 from reindicate.propensity.training import MIN_EPOCHS
+from reindicate.protocols.new_user.emulation import weighted_population
+from reindicate.protocols.new_user.weighting import Setting, trial_population
 from reindicate.runners import available_cores, run_in_threads
-from reindicate.trials.emulation import weighted_population
-from reindicate.trials.weighting import Setting, trial_population
 
 # Trained once per pass (forward, and twice that backward), and scored once.
 PASSES = 3 * MIN_EPOCHS * (N_FOLDS - 1) + 1

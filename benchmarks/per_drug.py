@@ -22,11 +22,11 @@ from torch.nn import functional
 from benchmarks.dense_network import DenseNetwork, dense_inputs
 from reindicate.propensity import per_drug
 from reindicate.propensity.per_drug import Members, fit_per_drug, split_by_person
+from reindicate.protocols.new_user.cohorts import Cohorts
+from reindicate.protocols.new_user.loading import load_cohorts
 from reindicate.simulation.settings import Settings
 from reindicate.simulation.study_folder import simulate
 from reindicate.study import StudyFolder, load_study, parse_study
-from reindicate.trials.cohorts import Cohorts
-from reindicate.trials.loading import load_cohorts
 from reindicate.warehouse import connect
 
 Timing = tuple[float, float]

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import polars as pl
 
-from reindicate.knowledge import read_facts
-from reindicate.preclinical.catalogue import build_catalogue
-from reindicate.preclinical.validation import cross_validate
+from reindicate.evidence.knowledge import read_facts
+from reindicate.evidence.preclinical.catalogue import build_catalogue
+from reindicate.evidence.preclinical.validation import cross_validate
 
 DRUGCENTRAL = Path(__file__).resolve().parents[2] / "shared" / "data" / "drugs" / "drugcentral"
 SEEDS = (1, 2, 3)

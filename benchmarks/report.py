@@ -16,10 +16,10 @@ from playwright.sync_api import Browser
 
 from benchmarks.chromium import chromium
 from reindicate.report import write_report
-from reindicate.results.reading import result_tables
 from reindicate.simulation.settings import Settings
 from reindicate.simulation.study_folder import simulate
 from reindicate.study import StudyFolder
+from reindicate.warehouse.results.reading import result_tables
 
 N_DRUGS = 40
 REPEATS = 3

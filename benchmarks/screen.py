@@ -134,8 +134,8 @@ def _under_prefect(bench):
 
 def peers(bench):
     from benchmarks import peers
+    from reindicate.protocols.new_user.loading import load_cohorts
     from reindicate.study import parse_study
-    from reindicate.trials.loading import load_cohorts
 
     folder, base = StudyFolder.of(bench.root), bench.base
     with connect(folder, read_only=True) as connection:

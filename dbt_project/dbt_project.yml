@@ -11,7 +11,8 @@ models:
     omop: {+schema: omop, +tags: cohort_build}
     quality: {+schema: quality, +tags: cohort_build}
     cohorts: {+schema: cohorts, +tags: cohort_build}
-    literature: {+schema: literature}
-    offlabel: {+schema: offlabel}
-    evidence: {+schema: marts}
-    marts: {+schema: marts}
+    results: {+schema: marts}
+    evidence:
+      +schema: marts
+      literature: {+schema: literature}
+      offlabel: {+schema: offlabel}

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from reindicate.literature import write_simulated_literature
+from reindicate.evidence.literature import write_simulated_literature
 from reindicate.simulation.conditions import CHRONIC, DISEASE
 from reindicate.simulation.knowledge_tables import write_simulated_knowledge
 from reindicate.simulation.notes import write_simulated_notes

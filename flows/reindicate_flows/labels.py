@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from reindicate.results import open_results
 from reindicate.study import StudyFolder
+from reindicate.warehouse.results import open_results
 from reindicate_flows.steps import show, tell, warn
 
 MAX_ROWS = 15

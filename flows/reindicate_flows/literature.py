@@ -3,30 +3,30 @@
 import polars as pl
 
 from reindicate.errors import ReindicateError, require_extra
-from reindicate.literature import validation
-from reindicate.literature.abstracts import abstract_files, store_abstracts
-from reindicate.literature.corpus import Corpus, load_corpus
-from reindicate.literature.drug_map import load_drug_words, map_drugs
-from reindicate.literature.explanations import explain
-from reindicate.literature.lookups import CAUTION, ranking_lines
-from reindicate.literature.map_page import FILE_NAME, map_page
-from reindicate.literature.names import resolve_names, sought_diseases, study_names
-from reindicate.literature.profiles import Profiler
-from reindicate.literature.rankings import TOP, rank_pairs
-from reindicate.literature.subjects import (
+from reindicate.evidence.literature import validation
+from reindicate.evidence.literature.abstracts import abstract_files, store_abstracts
+from reindicate.evidence.literature.corpus import Corpus, load_corpus
+from reindicate.evidence.literature.drug_map import load_drug_words, map_drugs
+from reindicate.evidence.literature.explanations import explain
+from reindicate.evidence.literature.lookups import CAUTION, ranking_lines
+from reindicate.evidence.literature.map_page import FILE_NAME, map_page
+from reindicate.evidence.literature.names import resolve_names, sought_diseases, study_names
+from reindicate.evidence.literature.profiles import Profiler
+from reindicate.evidence.literature.rankings import TOP, rank_pairs
+from reindicate.evidence.literature.subjects import (
     Subjects,
     choose_subjects,
     literature_facts,
     store_subjects,
 )
-from reindicate.literature.topics import Topics, choose_topics, train_topics
-from reindicate.results import Run
-from reindicate.results.run import SIMULATION_MARKER
+from reindicate.evidence.literature.topics import Topics, choose_topics, train_topics
+from reindicate.evidence.text import load_lexicon
 from reindicate.study import Study, StudyFolder
 from reindicate.study.literature import Literature
-from reindicate.text import load_lexicon
 from reindicate.warehouse import connect, run_dbt
 from reindicate.warehouse.inputs import load_inputs
+from reindicate.warehouse.results import Run
+from reindicate.warehouse.results.run import SIMULATION_MARKER
 from reindicate_flows.cluster import work_runner
 from reindicate_flows.publishing import check_destinations, publish_run, recorded_run
 from reindicate_flows.steps import progress, show, step, tell, warn

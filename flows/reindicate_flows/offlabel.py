@@ -4,25 +4,29 @@ import polars as pl
 from duckdb import DuckDBPyConnection
 
 from reindicate.errors import ReindicateError
-from reindicate.offlabel.ablation import choose_and_test
-from reindicate.offlabel.claim_evidence import claim_evidence
-from reindicate.offlabel.empirical_features import MODELS, read_empirical_features, store_events
-from reindicate.offlabel.evidence import Count, Evidence
-from reindicate.offlabel.findings import read_severity, scored_pairs, store_every_score
-from reindicate.offlabel.known_uses import KnownUses, read_known_uses
-from reindicate.offlabel.learning import Learner
-from reindicate.offlabel.note_evidence import annotate_notes
-from reindicate.offlabel.note_lexicon import build_note_lexicon
-from reindicate.offlabel.notes import note_files
-from reindicate.offlabel.products import read_products
-from reindicate.offlabel.vocabulary import Vocabulary, build_vocabulary
-from reindicate.results import Run, open_results
-from reindicate.results.run import SIMULATION_MARKER
+from reindicate.evidence.offlabel.ablation import choose_and_test
+from reindicate.evidence.offlabel.claim_evidence import claim_evidence
+from reindicate.evidence.offlabel.empirical_features import (
+    MODELS,
+    read_empirical_features,
+    store_events,
+)
+from reindicate.evidence.offlabel.evidence import Count, Evidence
+from reindicate.evidence.offlabel.findings import read_severity, scored_pairs, store_every_score
+from reindicate.evidence.offlabel.known_uses import KnownUses, read_known_uses
+from reindicate.evidence.offlabel.learning import Learner
+from reindicate.evidence.offlabel.note_evidence import annotate_notes
+from reindicate.evidence.offlabel.note_lexicon import build_note_lexicon
+from reindicate.evidence.offlabel.notes import note_files
+from reindicate.evidence.offlabel.products import read_products
+from reindicate.evidence.offlabel.vocabulary import Vocabulary, build_vocabulary
+from reindicate.evidence.text import load_lexicon
 from reindicate.study import Study, StudyFolder
 from reindicate.study.offlabel import OffLabel
-from reindicate.text import load_lexicon
 from reindicate.warehouse import connect, refresh_cohorts, run_dbt
 from reindicate.warehouse.inputs import load_inputs
+from reindicate.warehouse.results import Run, open_results
+from reindicate.warehouse.results.run import SIMULATION_MARKER
 from reindicate_flows.cluster import cluster, work_runner
 from reindicate_flows.publishing import check_destinations, publish_run, recorded_run
 from reindicate_flows.steps import show, step, tell, warn

@@ -3,14 +3,14 @@
 import polars as pl
 
 from reindicate.errors import ReindicateError
-from reindicate.evidence import study_diseases, study_facts
-from reindicate.knowledge.conditions import Condition
-from reindicate.preclinical.catalogue import Catalogue, build_catalogue
-from reindicate.preclinical.profiles import read_profile
-from reindicate.preclinical.ranking import NoTreatmentError, rank_drugs
-from reindicate.preclinical.validation import cross_validate
-from reindicate.results.run import SIMULATION_MARKER
+from reindicate.evidence.joint import study_diseases, study_facts
+from reindicate.evidence.knowledge.conditions import Condition
+from reindicate.evidence.preclinical.catalogue import Catalogue, build_catalogue
+from reindicate.evidence.preclinical.profiles import read_profile
+from reindicate.evidence.preclinical.ranking import NoTreatmentError, rank_drugs
+from reindicate.evidence.preclinical.validation import cross_validate
 from reindicate.study import Study, StudyFolder
+from reindicate.warehouse.results.run import SIMULATION_MARKER
 from reindicate_flows.labels import by_k, show_labels, show_rounded
 from reindicate_flows.publishing import check_destinations, publish_run, recorded_run
 from reindicate_flows.steps import progress, step, warn

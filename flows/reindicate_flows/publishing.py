@@ -10,11 +10,11 @@ from functools import partial
 import polars as pl
 
 from reindicate.errors import ReindicateError
-from reindicate.evidence import study_diseases, study_facts
-from reindicate.results import Run, publish, save_run, start_run
-from reindicate.results.postgres import connect_postgres, publish_postgres
+from reindicate.evidence.joint import study_diseases, study_facts
 from reindicate.study import Study, StudyFolder
 from reindicate.warehouse.connection import WarehouseBusyError
+from reindicate.warehouse.results import Run, publish, save_run, start_run
+from reindicate.warehouse.results.postgres import connect_postgres, publish_postgres
 from reindicate_flows.cluster import spreading
 from reindicate_flows.steps import step, tell, timing_steps
 

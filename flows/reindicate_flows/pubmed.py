@@ -5,13 +5,13 @@ import os
 import polars as pl
 
 from reindicate.errors import ReindicateError, require_extra
-from reindicate.knowledge import link_knowledge
-from reindicate.literature.names import sought_diseases, study_names
-from reindicate.literature.subjects import literature_facts
-from reindicate.results.run import study_lock
+from reindicate.evidence.knowledge import link_knowledge
+from reindicate.evidence.literature.names import sought_diseases, study_names
+from reindicate.evidence.literature.subjects import literature_facts
+from reindicate.evidence.text import load_lexicon
 from reindicate.study import Study, StudyFolder
 from reindicate.study.literature import Literature
-from reindicate.text import load_lexicon
+from reindicate.warehouse.results.run import study_lock
 from reindicate_flows.publishing import tell_waiting
 from reindicate_flows.steps import progress, step, tell, warn
 
@@ -22,8 +22,8 @@ def fetch_pubmed(folder: StudyFolder, study: Study) -> None:
     require_extra("text", "httpx", "lxml")
     import httpx
 
-    from reindicate.literature.eutilities import EUtilities
-    from reindicate.literature.pubmed_cache import PubMedCache
+    from reindicate.evidence.literature.eutilities import EUtilities
+    from reindicate.evidence.literature.pubmed_cache import PubMedCache
 
     settings = study.literature or Literature()
     names, fetch = _names(folder, study, settings), settings.fetch

@@ -4,9 +4,9 @@ from typing import Any
 
 import polars as pl
 
-from reindicate.results import open_results
+from reindicate.protocols.new_user.tables import STATUSES
 from reindicate.study import Study, StudyFolder
-from reindicate.trials.tables import STATUSES
+from reindicate.warehouse.results import open_results
 from reindicate_flows.steps import draw, show, tell, warn
 from reindicate_flows.summaries import HIDDEN, attrition_table, why_no_trials
 

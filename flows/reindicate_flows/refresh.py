@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from reindicate.results import Run, preview
-from reindicate.results.inputs import describe_inputs
 from reindicate.study import Study, StudyFolder
 from reindicate.warehouse import refresh_cohorts
+from reindicate.warehouse.results import Run, preview
+from reindicate.warehouse.results.inputs import describe_inputs
 from reindicate_flows.cluster import cluster
 from reindicate_flows.publishing import recorded_run
 from reindicate_flows.steps import show, step, tell, warn

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from reindicate.results import Run
-from reindicate.results.checkpoints import (
+from reindicate.study import Study, StudyFolder
+from reindicate.warehouse import connect
+from reindicate.warehouse.results import Run
+from reindicate.warehouse.results.checkpoints import (
     estimates_checkpoint,
     read_frames,
     scores_checkpoint,
     write_frames,
 )
-from reindicate.results.store import require_build
-from reindicate.study import Study, StudyFolder
-from reindicate.warehouse import connect
+from reindicate.warehouse.results.store import require_build
 from reindicate_flows.cluster import work_runner
 from reindicate_flows.labels import show_labels
 from reindicate_flows.publishing import check_destinations, publish_run, recorded_run
@@ -25,8 +25,8 @@ from reindicate_flows.steps import progress, show, step, tell
 from reindicate_flows.summaries import attrition_table, feasibility_table, why_no_trials
 
 if TYPE_CHECKING:
-    from reindicate.trials.cohorts import Cohorts
-    from reindicate.trials.scores import Scores
+    from reindicate.protocols.new_user.cohorts import Cohorts
+    from reindicate.protocols.new_user.scores import Scores
 
 NEEDED_SECTIONS = ("source", "disease", "outcomes")
 PUBLISHED_TABLES = COHORT_TABLES | {
@@ -79,7 +79,7 @@ def _estimates(run: Run) -> dict[str, pl.DataFrame]:
 
 
 def _scores(cohorts: "Cohorts", run: Run) -> "Scores":
-    from reindicate.trials.scores import Scores
+    from reindicate.protocols.new_user.scores import Scores
 
     checkpoint = scores_checkpoint(run)
     saved = checkpoint.load(lambda directory: Scores.load(directory / SCORES_FILE))
@@ -94,7 +94,7 @@ def _scores(cohorts: "Cohorts", run: Run) -> "Scores":
 # The library is imported inside the steps, so that a rerun that reuses them never loads PyTorch.
 @step("Load cohorts")
 def _load_cohorts(run: Run) -> "Cohorts":
-    from reindicate.trials.loading import load_cohorts
+    from reindicate.protocols.new_user.loading import load_cohorts
 
     with connect(run.folder) as connection:
         require_build(connection, run)
@@ -103,7 +103,7 @@ def _load_cohorts(run: Run) -> "Cohorts":
 
 @step("Train propensity model")
 def _train(cohorts: "Cohorts", study: Study) -> "Scores":
-    from reindicate.trials.scoring import score_cohorts
+    from reindicate.protocols.new_user.scoring import score_cohorts
 
     return score_cohorts(cohorts, study, progress, work_runner())
 
@@ -112,13 +112,13 @@ def _train(cohorts: "Cohorts", study: Study) -> "Scores":
 def _estimate_effects(
     cohorts: "Cohorts", scores: "Scores", study: Study
 ) -> dict[str, pl.DataFrame]:
-    from reindicate.paper.screening import estimate_study
+    from reindicate.protocols.liu2021.screening import estimate_study
 
     return estimate_study(cohorts, scores, study, progress, work_runner())
 
 
 @step("Size trials")
 def _size_trials(cohorts: "Cohorts", study: Study) -> pl.DataFrame:
-    from reindicate.trials.feasibility import feasibility
+    from reindicate.protocols.new_user.feasibility import feasibility
 
     return feasibility(cohorts, study)

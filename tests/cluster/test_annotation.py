@@ -5,18 +5,18 @@ from contextlib import closing
 import duckdb
 import polars as pl
 
-from reindicate.literature import abstracts
-from reindicate.literature.names import resolve_names
-from reindicate.offlabel.known_uses import read_known_uses
-from reindicate.offlabel.note_evidence import annotate_notes
-from reindicate.offlabel.note_lexicon import build_note_lexicon
-from reindicate.offlabel.notes import note_files
-from reindicate.offlabel.products import read_products
+from reindicate.evidence.literature import abstracts
+from reindicate.evidence.literature.names import resolve_names
+from reindicate.evidence.offlabel.known_uses import read_known_uses
+from reindicate.evidence.offlabel.note_evidence import annotate_notes
+from reindicate.evidence.offlabel.note_lexicon import build_note_lexicon
+from reindicate.evidence.offlabel.notes import note_files
+from reindicate.evidence.offlabel.products import read_products
+from reindicate.evidence.text import Lexicon, load_lexicon
 from reindicate.runners import run_in_threads
 from reindicate.simulation.notes import write_simulated_notes
 from reindicate.study import StudyFolder, parse_study
 from reindicate.study.execution import Execution
-from reindicate.text import Lexicon, load_lexicon
 from reindicate.warehouse.project import DBT_PACKAGE
 from reindicate_flows.cluster.runner import DaskRunner
 

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from reindicate.errors import ReindicateError
-from reindicate.files import column_names, read_table, read_table_batches
+from reindicate.ingest.files import column_names, read_table, read_table_batches
 
 CLEAN = 'code,name\n042,"salt, iodised"\n410.10,café\n'
 EXPECTED = [("042", "salt, iodised"), ("410.10", "café")]

@@ -1,8 +1,8 @@
 import polars as pl
 import pytest
 
-from reindicate.knowledge import link_diseases, load_knowledge
-from reindicate.knowledge.conditions import Condition, match_indications
+from reindicate.evidence.knowledge import link_diseases, load_knowledge
+from reindicate.evidence.knowledge.conditions import Condition, match_indications
 from reindicate.study.codes import CodeRange
 
 USES = """drug,disease,umls_cui,icd9,icd10

@@ -6,10 +6,10 @@ import polars as pl
 import pytest
 
 from reindicate.errors import ReindicateError
-from reindicate.evidence import study_facts
-from reindicate.results import publish, save_run, start_run
+from reindicate.evidence.joint import study_facts
+from reindicate.protocols.new_user.tables import TABLES, frame
 from reindicate.study import StudyFolder, load_study
-from reindicate.trials.tables import TABLES, frame
+from reindicate.warehouse.results import publish, save_run, start_run
 from reindicate_flows.cli import main
 from tests.results.made_up import arms, query, trial
 

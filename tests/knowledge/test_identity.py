@@ -3,9 +3,9 @@ import random
 import polars as pl
 import pytest
 
-from reindicate.knowledge import Facts, link_knowledge, load_knowledge, read_facts
-from reindicate.knowledge.facts import STATEMENTS
-from reindicate.knowledge.identity import link_records
+from reindicate.evidence.knowledge import Facts, link_knowledge, load_knowledge, read_facts
+from reindicate.evidence.knowledge.facts import STATEMENTS
+from reindicate.evidence.knowledge.identity import link_records
 
 
 def statements_of(sources):

@@ -7,14 +7,14 @@ from scipy import sparse
 from sklearn.metrics import roc_auc_score
 
 from reindicate.errors import ReindicateError
-from reindicate.knowledge import read_facts
-from reindicate.knowledge.conditions import Condition
-from reindicate.preclinical.catalogue import build_catalogue
-from reindicate.preclinical.features import pair_features
-from reindicate.preclinical.profiles import read_profile
-from reindicate.preclinical.ranking import rank_drugs
-from reindicate.preclinical.similarity import chemical_similarity
-from reindicate.preclinical.validation import auc, cross_validate, held_out_scores
+from reindicate.evidence.knowledge import read_facts
+from reindicate.evidence.knowledge.conditions import Condition
+from reindicate.evidence.preclinical.catalogue import build_catalogue
+from reindicate.evidence.preclinical.features import pair_features
+from reindicate.evidence.preclinical.profiles import read_profile
+from reindicate.evidence.preclinical.ranking import rank_drugs
+from reindicate.evidence.preclinical.similarity import chemical_similarity
+from reindicate.evidence.preclinical.validation import auc, cross_validate, held_out_scores
 
 N_DRUGS, N_CLASSES = 120, 8
 DISEASES = [f"{organ} {trouble}" for organ in ("liver", "skin", "lung", "eye") for trouble in "xyz"]

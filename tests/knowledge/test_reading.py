@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from reindicate.errors import ReindicateError
-from reindicate.knowledge import load_knowledge, read_drug_terms, read_facts
+from reindicate.evidence.knowledge import load_knowledge, read_drug_terms, read_facts
 
 DRUGBANK_XML = """<?xml version="1.0" encoding="UTF-8"?>
 <drugbank xmlns="http://www.drugbank.ca" version="5.1">

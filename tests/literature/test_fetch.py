@@ -11,8 +11,8 @@ from xml.etree import ElementTree
 import polars as pl
 import pytest
 
-from reindicate.literature import eutilities, pubmed_cache
-from reindicate.text import read_documents
+from reindicate.evidence.literature import eutilities, pubmed_cache
+from reindicate.evidence.text import read_documents
 from reindicate_flows.cli import main
 from tests.text.pubmed_records import article, article_set
 

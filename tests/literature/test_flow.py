@@ -10,10 +10,10 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from reindicate.errors import ReindicateError
-from reindicate.literature import abstracts, write_simulated_literature
-from reindicate.results import Run, open_results
+from reindicate.evidence.literature import abstracts, write_simulated_literature
 from reindicate.study import StudyFolder, load_study
 from reindicate.warehouse import connect
+from reindicate.warehouse.results import Run, open_results
 from reindicate_flows.cli import main
 from reindicate_flows.literature import literature, prepare_corpus
 from tests.text.pubmed_records import article, article_set, deletion

@@ -8,14 +8,14 @@ import pytest
 from scipy.sparse import csr_array, eye_array
 from scipy.stats import entropy
 
-from reindicate.literature import rankers, validation
-from reindicate.literature.corpus import Corpus
-from reindicate.literature.drug_map import embed
-from reindicate.literature.names import resolve_names
-from reindicate.literature.profiles import Profiler, bootstrap, sample
-from reindicate.literature.topics import held_out_likelihood, train_topics
+from reindicate.evidence.literature import rankers, validation
+from reindicate.evidence.literature.corpus import Corpus
+from reindicate.evidence.literature.drug_map import embed
+from reindicate.evidence.literature.names import resolve_names
+from reindicate.evidence.literature.profiles import Profiler, bootstrap, sample
+from reindicate.evidence.literature.topics import held_out_likelihood, train_topics
+from reindicate.evidence.text import Lexicon
 from reindicate.study.literature import Literature
-from reindicate.text import Lexicon
 
 N_DRUGS, N_DISEASES, N_OTHERS, N_ABSTRACTS = 12, 4, 14, 600
 N_PROFILES = N_DRUGS + N_DISEASES

@@ -1,10 +1,10 @@
 import duckdb
 import polars as pl
 
-from reindicate.offlabel.claim_evidence import claim_evidence
-from reindicate.offlabel.findings import read_severity
-from reindicate.offlabel.known_uses import read_known_uses
-from reindicate.offlabel.vocabulary import build_vocabulary
+from reindicate.evidence.offlabel.claim_evidence import claim_evidence
+from reindicate.evidence.offlabel.findings import read_severity
+from reindicate.evidence.offlabel.known_uses import read_known_uses
+from reindicate.evidence.offlabel.vocabulary import build_vocabulary
 from reindicate.study import Study, StudyFolder
 from reindicate.study.offlabel import OffLabel
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.negex_kit import f_score, judge_kit
-from reindicate.text.context import add_context
+from reindicate.evidence.text.context import add_context
 from reindicate_flows.cli import main
 
 # A mention is written <text/expected>: n negated, f family, o other, h historical, y hypothetical.
@@ -98,7 +98,7 @@ def test_no_scope_or_section_reaches_into_another_document(cases):
 
 
 def test_documents_are_judged_alike_in_any_chunk(monkeypatch):
-    monkeypatch.setattr("reindicate.text.context._CHUNK_BYTES", 300)
+    monkeypatch.setattr("reindicate.evidence.text.context._CHUNK_BYTES", 300)
     found, expected = judge(CASES)
     assert found == expected
 

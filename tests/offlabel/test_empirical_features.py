@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import chi2_contingency
 
-from reindicate.offlabel.empirical_features import MODELS, read_empirical_features
+from reindicate.evidence.offlabel.empirical_features import MODELS, read_empirical_features
 from reindicate.study import StudyFolder, load_study
 from reindicate.warehouse import connect, run_dbt
 from reindicate.warehouse.inputs import load_inputs

@@ -6,11 +6,11 @@ from scipy import sparse
 from scipy.special import expit
 
 from reindicate.errors import ReindicateError
-from reindicate.offlabel.ablation import FEATURE_SETS, choose_and_test, measure
-from reindicate.offlabel.classifiers import Svm, fit_platt
-from reindicate.offlabel.examples import draw_examples
-from reindicate.offlabel.learning import Learner, Setup
-from reindicate.offlabel.prior_features import PRIOR_FEATURES, TRAIT_KINDS, PriorKnowledge
+from reindicate.evidence.offlabel.ablation import FEATURE_SETS, choose_and_test, measure
+from reindicate.evidence.offlabel.classifiers import Svm, fit_platt
+from reindicate.evidence.offlabel.examples import draw_examples
+from reindicate.evidence.offlabel.learning import Learner, Setup
+from reindicate.evidence.offlabel.prior_features import PRIOR_FEATURES, TRAIT_KINDS, PriorKnowledge
 from reindicate.study.offlabel import OffLabel
 
 SHAPE = (120, 60)

@@ -8,17 +8,17 @@ import polars as pl
 import pytest
 
 from reindicate.errors import ReindicateError
-from reindicate.offlabel.findings import read_severity, scored_pairs
-from reindicate.offlabel.known_uses import read_known_uses
-from reindicate.offlabel.note_evidence import annotate_notes
-from reindicate.offlabel.note_lexicon import build_note_lexicon
-from reindicate.offlabel.notes import MAX_NOTE_CHARACTERS, note_files, read_notes
-from reindicate.offlabel.prior_features import prior_features
-from reindicate.offlabel.products import read_products
-from reindicate.offlabel.vocabulary import build_vocabulary
+from reindicate.evidence.offlabel.findings import read_severity, scored_pairs
+from reindicate.evidence.offlabel.known_uses import read_known_uses
+from reindicate.evidence.offlabel.note_evidence import annotate_notes
+from reindicate.evidence.offlabel.note_lexicon import build_note_lexicon
+from reindicate.evidence.offlabel.notes import MAX_NOTE_CHARACTERS, note_files, read_notes
+from reindicate.evidence.offlabel.prior_features import prior_features
+from reindicate.evidence.offlabel.products import read_products
+from reindicate.evidence.offlabel.vocabulary import build_vocabulary
+from reindicate.evidence.text import load_lexicon
 from reindicate.study import Study, StudyFolder
 from reindicate.study.offlabel import OffLabel
-from reindicate.text import load_lexicon
 
 FILES = {
     "lexicon.csv": """concept_id,term,group,parents

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from reindicate.offlabel.ablation import FEATURE_SETS
-from reindicate.offlabel.prior_features import (
+from reindicate.evidence.offlabel.ablation import FEATURE_SETS
+from reindicate.evidence.offlabel.prior_features import (
     PRIOR_FEATURES,
     TRAIT_KINDS,
     PriorKnowledge,

@@ -15,12 +15,12 @@ import json, resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (1500 << 20, 1500 << 20))
 from pathlib import Path
 from reindicate.errors import ReindicateError
-from reindicate.files import read_table
-from reindicate.files.json_documents import read_json
-from reindicate.offlabel.notes import read_notes
+from reindicate.ingest.files import read_table
+from reindicate.ingest.files.json_documents import read_json
+from reindicate.evidence.offlabel.notes import read_notes
 from reindicate.study import load_study
-from reindicate.text.documents import read_documents
-from reindicate.text.umls import scan_rrf
+from reindicate.evidence.text.documents import read_documents
+from reindicate.evidence.text.umls import scan_rrf
 
 readers = {
     "study": load_study,

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from reindicate.protocols.new_user.loading import load_cohorts
 from reindicate.simulation.settings import Settings
 from reindicate.simulation.study_folder import simulate
 from reindicate.study import load_study
-from reindicate.trials.loading import load_cohorts
 from reindicate.warehouse import connect
 from reindicate_flows.cli import main
 

@@ -7,11 +7,11 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.dense_network import DenseNetwork, dense_inputs
 from benchmarks.per_drug import one_trial
-from reindicate.paper.screening import estimate_study
 from reindicate.propensity import per_drug
 from reindicate.propensity.per_drug import fit_per_drug, split_by_person
 from reindicate.propensity.per_drug_network import PerDrugNetwork
-from reindicate.trials.scoring import score_cohorts
+from reindicate.protocols.liu2021.screening import estimate_study
+from reindicate.protocols.new_user.scoring import score_cohorts
 from tests.paper.conftest import changed
 
 CPU = torch.device("cpu")

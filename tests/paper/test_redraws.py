@@ -8,12 +8,12 @@ import pytest
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
 
-from reindicate.paper import screening
-from reindicate.paper.redraws import draw_comparators, redrawn
-from reindicate.paper.screening import estimate_study
-from reindicate.results import open_results
-from reindicate.trials.scoring import score_cohorts
-from reindicate.trials.weighting import Setting
+from reindicate.protocols.liu2021 import screening
+from reindicate.protocols.liu2021.redraws import draw_comparators, redrawn
+from reindicate.protocols.liu2021.screening import estimate_study
+from reindicate.protocols.new_user.scoring import score_cohorts
+from reindicate.protocols.new_user.weighting import Setting
+from reindicate.warehouse.results import open_results
 from tests.paper.conftest import changed
 
 

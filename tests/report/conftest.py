@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from benchmarks.chromium import PROGRAM, chromium
-from reindicate.literature import write_simulated_literature
+from reindicate.evidence.literature import write_simulated_literature
 from reindicate.report import write_report
 from reindicate.simulation.notes import write_simulated_notes
 from reindicate.simulation.settings import Settings

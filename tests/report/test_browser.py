@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
-from reindicate.results.reading import result_tables
+from reindicate.warehouse.results.reading import result_tables
 from tests.report.reading import query
 
 HOSTILE = """</script><img src=x onerror=alert(1)>"'{{7*7}}%{x}<a href='//x'>&amp;"""

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 from reindicate.report import forest_image
-from reindicate.results.reading import result_tables
+from reindicate.warehouse.results.reading import result_tables
 from reindicate_flows.cli import main
 from tests.report.reading import figures, panels, parse, query, table_rows, text
 

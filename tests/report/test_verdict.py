@@ -2,9 +2,9 @@
 
 import pytest
 
+from reindicate.protocols.new_user.tables import STATUSES, TABLES
 from reindicate.report import formats
 from reindicate.report.verdict import Verdict, belief, judge
-from reindicate.trials.tables import STATUSES, TABLES
 
 HIT = dict.fromkeys(TABLES["effect_estimates"]) | {
     "protocol": "new_user",

@@ -3,9 +3,9 @@
 import duckdb
 import polars as pl
 
-from reindicate.results import publish, save_run, start_run
+from reindicate.protocols.new_user.tables import TABLES, frame
 from reindicate.study import StudyFolder, parse_study
-from reindicate.trials.tables import TABLES, frame
+from reindicate.warehouse.results import publish, save_run, start_run
 
 AWKWARD_NAMES = [
     "=HYPERLINK(1)",

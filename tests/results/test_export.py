@@ -3,7 +3,7 @@ import csv
 import polars as pl
 import pytest
 
-from reindicate.results import spreadsheet_safe
+from reindicate.warehouse.results import spreadsheet_safe
 from reindicate_flows.cli import main
 from tests.results.made_up import AWKWARD_NAMES, query
 

@@ -11,8 +11,8 @@ import pytest
 from adbc_driver_postgresql import dbapi
 
 from reindicate.errors import ReindicateError
-from reindicate.results.postgres import publish_postgres
 from reindicate.study.publish import Postgres
+from reindicate.warehouse.results.postgres import publish_postgres
 from reindicate_flows.cli import main
 from tests.results.made_up import AWKWARD_NAMES, arms, query, store, trial
 from tests.results.processes import free_port

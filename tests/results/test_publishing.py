@@ -9,11 +9,11 @@ import polars as pl
 import pytest
 
 from reindicate.errors import ReindicateError
-from reindicate.results import open_results, save_run, start_run
-from reindicate.results.catalog import tables_in
+from reindicate.protocols.new_user.tables import TABLES
 from reindicate.study import load_study
-from reindicate.trials.tables import TABLES
 from reindicate.warehouse import connect
+from reindicate.warehouse.results import open_results, save_run, start_run
+from reindicate.warehouse.results.catalog import tables_in
 from tests.results.made_up import AWKWARD_NAMES, arms, query, store, trial
 from tests.results.processes import Client
 

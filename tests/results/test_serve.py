@@ -16,8 +16,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from reindicate.errors import ReindicateError
-from reindicate.results.run import study_lock
 from reindicate.study import load_study
+from reindicate.warehouse.results.run import study_lock
 from reindicate_flows.discretion import discreetly
 from reindicate_flows.server.forms import Form
 from tests.results.made_up import AWKWARD_NAMES, query

@@ -3,7 +3,7 @@
 import duckdb
 import pytest
 
-from reindicate.trials.tables import TABLES
+from reindicate.protocols.new_user.tables import TABLES
 from reindicate.warehouse.project import DBT_PACKAGE
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from reindicate.results.run import study_lock
 from reindicate.warehouse import connect
+from reindicate.warehouse.results.run import study_lock
 from reindicate_flows.steps import running_with
 from reindicate_flows.terminal import TerminalRunner
 from tests.results.processes import COMMAND, Client

@@ -9,14 +9,14 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+from reindicate.protocols.new_user.loading import load_cohorts
+from reindicate.protocols.new_user.scoring import score_cohorts
+from reindicate.protocols.new_user.screening import estimate_trials
 from reindicate.simulation.claims import record_claims
 from reindicate.simulation.settings import Settings
 from reindicate.simulation.study_folder import simulate
 from reindicate.simulation.world import World
 from reindicate.study import load_study
-from reindicate.trials.loading import load_cohorts
-from reindicate.trials.scoring import score_cohorts
-from reindicate.trials.screening import estimate_trials
 from reindicate.warehouse import connect, refresh_cohorts
 
 POPULATION = {"people": 700, "drugs": 8, "negative_controls": 2, "rare_codes": 50, "effects": True}

@@ -3,8 +3,8 @@ from contextlib import redirect_stdout
 
 import pytest
 
+from reindicate.protocols.new_user.loading import load_cohorts
 from reindicate.study import StudyFolder, load_study
-from reindicate.trials.loading import load_cohorts
 from reindicate.warehouse import connect
 from reindicate_flows.cli import main
 from tests.study.dementia_claims import STUDY, draw_people, write_claims

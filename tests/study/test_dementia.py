@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 import pytest
 
-from reindicate.trials.feasibility import feasibility
-from reindicate.trials.scoring import score_cohorts
-from reindicate.trials.screening import estimate_trials
+from reindicate.protocols.new_user.feasibility import feasibility
+from reindicate.protocols.new_user.scoring import score_cohorts
+from reindicate.protocols.new_user.screening import estimate_trials
 from reindicate_flows.summaries import feasibility_table, matches_table
 from tests.paper.conftest import changed
 from tests.results.made_up import arms, query, store, trial

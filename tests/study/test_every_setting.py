@@ -12,14 +12,14 @@ import torch
 
 from reindicate.errors import ReindicateError
 from reindicate.propensity.training import use_device
-from reindicate.results.postgres import connect_postgres
+from reindicate.protocols.new_user.scoring import score_cohorts
+from reindicate.protocols.new_user.screening import estimate_trials
 from reindicate.study import Study
 from reindicate.study.publish import Postgres
 from reindicate.study.section import Section
 from reindicate.study.source import Source
-from reindicate.trials.scoring import score_cohorts
-from reindicate.trials.screening import estimate_trials
 from reindicate.warehouse.connection import limit_memory
+from reindicate.warehouse.results.postgres import connect_postgres
 from tests.cohorts.population import Person, build, random_people, rows, study_with
 from tests.paper.conftest import changed
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from benchmarks.bc5cdr import read_gold, score
 from reindicate.errors import ReindicateError
-from reindicate.text import Annotator, Lexicon, annotator, load_lexicon
+from reindicate.evidence.text import Annotator, Lexicon, annotator, load_lexicon
 
 TERMS = [
     ("hf", "Heart Failure", "disorder"),

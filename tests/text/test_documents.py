@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from reindicate.errors import ReindicateError
-from reindicate.text import read_documents
+from reindicate.evidence.text import read_documents
 from reindicate_flows.cli import main
 from tests.text.pubmed_records import article, article_set, deletion
 

@@ -1,7 +1,7 @@
 import pytest
 
 from reindicate.errors import ReindicateError
-from reindicate.text import load_lexicon
+from reindicate.evidence.text import load_lexicon
 
 
 def terms_of(lexicon):

@@ -1,8 +1,8 @@
 import pytest
 
+from reindicate.protocols.new_user.loading import load_cohorts
+from reindicate.protocols.new_user.scoring import score_cohorts
 from reindicate.study import StudyFolder, load_study
-from reindicate.trials.loading import load_cohorts
-from reindicate.trials.scoring import score_cohorts
 from reindicate.warehouse import connect, refresh_cohorts
 from tests.trials.plain_claims import write_claims
 

@@ -16,11 +16,11 @@ from reindicate.propensity.batches import make_batches, similar_lengths
 from reindicate.propensity.histories import Stream
 from reindicate.propensity.optimiser import Optimiser
 from reindicate.propensity.training import train_network
-from reindicate.trials.cohorts import FollowUpEnd
-from reindicate.trials.feasibility import feasibility
-from reindicate.trials.scores import Scores
-from reindicate.trials.scoring import score_cohorts, training_examples
-from reindicate.trials.screening import estimate_trials
+from reindicate.protocols.new_user.cohorts import FollowUpEnd
+from reindicate.protocols.new_user.feasibility import feasibility
+from reindicate.protocols.new_user.scores import Scores
+from reindicate.protocols.new_user.scoring import score_cohorts, training_examples
+from reindicate.protocols.new_user.screening import estimate_trials
 from tests.trials.conftest import build_cohorts
 
 CPU = torch.device("cpu")

@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from reindicate.errors import ReindicateError
-from reindicate.sources import loading
+from reindicate.ingest import loading
 from reindicate.warehouse import connect, current_build, refresh_cohorts, run_dbt, write_dbt_project
 from reindicate_flows.cli import main
 from tests.sources.deliveries import EXTRACT, PRIL, load, rows, write_files, write_study

@@ -31,9 +31,9 @@ def register(commands: Commands) -> None:
 
 
 def annotate(arguments: argparse.Namespace) -> None:
-    from reindicate.text import Annotator, load_lexicon
-    from reindicate.text.documents import list_files
-    from reindicate.text.mention_files import annotate_files
+    from reindicate.evidence.text import Annotator, load_lexicon
+    from reindicate.evidence.text.documents import list_files
+    from reindicate.evidence.text.mention_files import annotate_files
 
     documents, out = list_files(arguments.documents), arguments.out
     if out.suffix.lower() != ".parquet":

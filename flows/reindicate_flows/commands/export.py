@@ -23,9 +23,9 @@ def register(commands: Commands) -> None:
 
 
 def export(arguments: argparse.Namespace) -> None:
-    from reindicate.results import export_files
-    from reindicate.results.postgres import publish_postgres
     from reindicate.study import StudyFolder, load_study
+    from reindicate.warehouse.results import export_files
+    from reindicate.warehouse.results.postgres import publish_postgres
 
     folder = StudyFolder.of(arguments.study)
     if not arguments.postgres:

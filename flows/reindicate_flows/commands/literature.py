@@ -53,9 +53,9 @@ def fetch(arguments: argparse.Namespace) -> None:
 
 def look_up(arguments: argparse.Namespace) -> None:
     from reindicate.errors import ReindicateError
-    from reindicate.literature import lookups
-    from reindicate.results import open_results
+    from reindicate.evidence.literature import lookups
     from reindicate.study import StudyFolder
+    from reindicate.warehouse.results import open_results
     from reindicate_flows.steps import show, tell
 
     folder = StudyFolder.of(arguments.study)

@@ -10,7 +10,7 @@ from reindicate.report import formats
 from reindicate.report.formats import Row
 from reindicate.report.screen import Screen, Trial
 from reindicate.report.side_analyses import sensitivity_analyses, subgroups
-from reindicate.results import spreadsheet_safe
+from reindicate.warehouse.results import spreadsheet_safe
 
 # Ends the name of a covariate that is balanced as log(1 + x).
 LOGGED = " (log)"

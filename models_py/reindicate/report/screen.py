@@ -6,11 +6,11 @@ from typing import Any
 
 from markupsafe import Markup
 
+from reindicate.protocols.new_user.tables import DRUG, TRIAL
 from reindicate.report import blocks, formats
 from reindicate.report.formats import Row
 from reindicate.report.published import Published
 from reindicate.report.verdict import Verdict, belief, judge
-from reindicate.trials.tables import DRUG, TRIAL
 
 DRUG_KEY = tuple(DRUG)
 TRIAL_KEY = tuple(TRIAL)

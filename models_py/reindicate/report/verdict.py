@@ -2,9 +2,9 @@
 
 from enum import Enum
 
+from reindicate.protocols.new_user.tables import STATUSES
 from reindicate.report import formats
 from reindicate.report.formats import Row
-from reindicate.trials.tables import STATUSES
 
 NOTABLE_HARMFUL_SHARE = 0.1
 

@@ -25,8 +25,8 @@ from reindicate.report.sections.paper import paper
 from reindicate.report.sections.protocol import protocol
 from reindicate.report.sections.trial_panel import trial_panels
 from reindicate.report.sections.trial_table import trial_table
-from reindicate.results import open_results
 from reindicate.study import StudyFolder
+from reindicate.warehouse.results import open_results
 
 _INPUTS = {
     "screen": "claims",

@@ -10,7 +10,7 @@ from typing import Literal
 import polars as pl
 
 import reindicate
-from reindicate.results.fingerprints import files_fingerprint, fingerprint
+from reindicate.fingerprints import files_fingerprint, fingerprint
 from reindicate.simulation.effects import SYNERGY
 from reindicate.simulation.settings import Settings
 from reindicate.simulation.study_file import study_values
@@ -23,10 +23,7 @@ from reindicate.warehouse import connect, refresh_cohorts
 
 # The code whose change makes a stored data set stale.
 DECIDING_CODE = (
-    *(
-        f"{package}/**/*.py"
-        for package in ("simulation", "estimators", "propensity", "trials", "paper")
-    ),
+    *(f"{package}/**/*.py" for package in ("simulation", "estimators", "propensity", "protocols")),
     "validation/data_sets.py",
     "validation/truth.py",
     "dbt_project/models/cohorts/**/*.sql",
@@ -59,9 +56,9 @@ def screen_data_set(
     progress: Callable[[float], None],
 ) -> None:
     """Write one row per protocol, model and trial to `path`, whole or not at all."""
-    from reindicate.paper.screening import estimate_study
-    from reindicate.trials.loading import load_cohorts
-    from reindicate.trials.scoring import score_cohorts
+    from reindicate.protocols.liu2021.screening import estimate_study
+    from reindicate.protocols.new_user.loading import load_cohorts
+    from reindicate.protocols.new_user.scoring import score_cohorts
 
     world = World(settings)
     with _scratch_folder(path.parent) as scratch:

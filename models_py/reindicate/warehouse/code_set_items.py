@@ -9,8 +9,8 @@ from pathlib import Path
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from reindicate.errors import ReindicateError
-from reindicate.files import read_table
-from reindicate.files.json_documents import read_json
+from reindicate.ingest.files import read_table
+from reindicate.ingest.files.json_documents import read_json
 from reindicate.study import StudyFolder
 from reindicate.study.code_sets import CodeSet, ConceptId
 from reindicate.study.codes import IcdVersion, icd_ranges

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reindicate.errors import ReindicateError
-from reindicate.files.scans import USER_MESSAGE
+from reindicate.ingest.files.scans import USER_MESSAGE
 from reindicate.study import Study, StudyFolder, load_study
 from reindicate.warehouse.connection import connect
 from reindicate.warehouse.inputs import load_inputs

@@ -4,7 +4,7 @@ import hashlib
 
 import duckdb
 
-from reindicate.sources import load_raw_tables
+from reindicate.ingest import load_raw_tables
 from reindicate.sql import identifier, transaction
 from reindicate.study import Study, StudyFolder
 from reindicate.warehouse.connection import limit_memory

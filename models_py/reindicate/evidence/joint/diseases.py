@@ -1,0 +1,80 @@
+"""Which disease each run's rows are about."""
+
+import json
+
+import polars as pl
+from duckdb import DuckDBPyConnection
+
+from reindicate.evidence.knowledge.conditions import Condition, match_indications
+from reindicate.evidence.knowledge.diseases import disease_name_key
+from reindicate.evidence.knowledge.identifiers import self_describing
+
+IS_LATEST = "run_id in (select run_id from marts.runs where is_latest)"
+# `subject` is how a kind of run tells its diseases apart: a screen's rows carry only an outcome.
+SUBJECTS = f"""
+    select distinct
+        'screen' as kind, outcome as subject, coalesce($screened, outcome) as disease_name
+    from marts.effect_estimates where {IS_LATEST}
+    union
+    select 'preclinical', disease, disease from marts.preclinical_scores where {IS_LATEST}
+    union
+    select 'literature', disease_id, disease_name
+    from marts.literature_rankings where {IS_LATEST} and is_study_disease
+    union
+    select 'offlabel', indication_id, indication_name from marts.offlabel_pairs where {IS_LATEST}
+    order by 1 desc, 2, 3
+"""
+
+
+def link_run_diseases(
+    connection: DuckDBPyConnection, diseases: list[Condition]
+) -> tuple[list[Condition], list[pl.DataFrame]]:
+    """The study's diseases and any other that a run was about, and the links to them."""
+    subjects = connection.sql(SUBJECTS, params={"screened": _screened_disease(connection)}).pl()
+    subjects = subjects.with_columns(
+        disease_key=pl.col("kind") + ":" + pl.col("subject"),
+        disease_ids=pl.concat_list(self_describing(pl.col("subject"))).list.drop_nulls(),
+        name_key=disease_name_key(pl.col("disease_name")),
+        icd9=pl.lit(None, pl.String),
+        icd10=pl.lit(None, pl.String),
+    )
+    # Off-label runs score every indication, so they add to the diseases of other runs only.
+    is_indication = pl.col("kind") == "offlabel"
+    sought, indications = subjects.filter(~is_indication), subjects.filter(is_indication)
+    waiting, found, links = list(diseases), [], []
+    while waiting or sought.height:
+        if waiting:
+            disease = waiting.pop(0)
+        else:
+            first = sought.row(0, named=True)
+            disease = Condition(first["disease_name"], tuple(first["disease_ids"]))
+        is_it = _is_exactly(disease)
+        matched = match_indications(indications, disease).drop_nulls("matched_by")
+        links += [
+            part.select("kind", "subject", disease=pl.lit(disease.name))
+            for part in (sought.filter(is_it), matched)
+            if part.height
+        ]
+        found.append(disease)
+        sought = sought.filter(~is_it)
+    return found, links
+
+
+def _is_exactly(disease: Condition) -> pl.Expr:
+    """No qualifiers here: a trial in acute kidney disease is not one in kidney disease."""
+    terms = pl.DataFrame({"term": [disease.name, *disease.aliases]}).select(
+        identifier=self_describing(pl.col("term")), name_key=disease_name_key(pl.col("term"))
+    )
+    return (
+        (pl.col("disease_name") == disease.name)
+        | pl.col("name_key").is_in(terms["name_key"].implode())
+        | pl.col("disease_ids").list.first().is_in(terms["identifier"].implode())
+    ).fill_null(False)
+
+
+def _screened_disease(connection: DuckDBPyConnection) -> str | None:
+    """As the newest screen had it, since study.yml may have moved on. None stands for everyone."""
+    runs = connection.sql("select study from marts.runs where is_latest and kind = 'screen'")
+    diseases = [json.loads(study).get("disease") for (study,) in runs.fetchall()]
+    name = diseases[0]["name"] if diseases and diseases[0] else None
+    return None if name and name.lower() == "everyone" else name

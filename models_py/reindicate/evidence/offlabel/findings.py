@@ -1,0 +1,106 @@
+"""From probabilities to findings: what is likely in use, and on no record."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from duckdb import DuckDBPyConnection
+
+from reindicate.errors import ReindicateError
+from reindicate.evidence.offlabel.prior_features import (
+    Matrix,
+    PairFlags,
+    PriorKnowledge,
+    count_uses,
+)
+from reindicate.evidence.offlabel.vocabulary import Vocabulary
+from reindicate.ingest.files import read_table
+from reindicate.study.offlabel import OffLabel
+
+_COUNTS = {
+    "n_patients": "n_comentioned",
+    "n_drug_patients": "n_drug_patients",
+    "n_with_both": "n_with_both",
+    "n_drug_first": "n_drug_first",
+}
+
+
+def read_severity(path: Path | None) -> pl.DataFrame:
+    """drug_id, drug_name, vocabulary and severity; empty without a file."""
+    table = pl.DataFrame(schema={"drug": pl.String, "severity": pl.String})
+    if path:
+        table = read_table(path, table.columns)
+    severity = pl.col("severity").cast(pl.Float64, strict=False)
+    is_usable = (severity.is_finite() & (severity >= 0)).fill_null(False)
+    unusable = table.filter(~is_usable | pl.col("drug").is_null())
+    if len(unusable):
+        drug, value = unusable.row(0)
+        raise ReindicateError(
+            f"{path}: drug {drug!r} has severity {value!r}; "
+            "give each row a drug and a number from 0 up, such as 2.5"
+        )
+    return table.select(severity, drug_id="drug", drug_name="drug", vocabulary=pl.lit("severity"))
+
+
+def scored_pairs(
+    vocabulary: Vocabulary, probability: Matrix, empirical: dict[str, Matrix], settings: OffLabel
+) -> pl.DataFrame:
+    """The known uses, and the pairs that enough patients have together."""
+    n_drugs, n_indications = vocabulary.shape
+    statuses = _label_statuses(vocabulary.knowledge)
+    is_common = empirical["n_comentioned"] >= settings.min_patients
+    pairs = np.nonzero(is_common | statuses["known"][:n_drugs, :n_indications])
+    status = pl.coalesce(
+        pl.when(pl.Series(flags[pairs])).then(pl.lit(name)) for name, flags in statuses.items()
+    )
+    return (
+        pl.DataFrame(
+            {
+                "drug": pairs[0].astype(np.uint32),
+                "probability": probability[pairs].astype(np.float64),
+                **{name: empirical[of][pairs].astype(np.int64) for name, of in _COUNTS.items()},
+            }
+        )
+        .hstack(vocabulary.drugs.select("drug_id", "drug_name")[pairs[0]])
+        .hstack(vocabulary.indications.select("indication_id", "indication_name")[pairs[1]])
+        .with_columns(label_status=status.fill_null("unlisted"))
+        .with_columns(
+            is_finding=(pl.col("label_status") == "unlisted")
+            & (pl.col("probability") >= settings.min_probability)
+        )
+        .join(vocabulary.severity, on="drug", how="left", maintain_order="left")
+        .with_columns(
+            drug_first_fraction=pl.col("n_drug_first") / pl.col("n_with_both").replace(0, None)
+        )
+        .drop("drug")
+    )
+
+
+def store_every_score(
+    connection: DuckDBPyConnection, vocabulary: Vocabulary, probability: Matrix
+) -> None:
+    """In the private warehouse, as `offlabel.pair_scores`. Its numbers are the dbt models'."""
+    drug, indication = np.indices(probability.shape, np.int32).reshape(2, -1)
+    scores = pl.DataFrame(
+        {"drug": drug, "indication": indication, "probability": probability.ravel()}
+    )
+    tables = {
+        "drugs": vocabulary.drugs,
+        "indications": vocabulary.indications,
+        "pair_scores": scores,
+    }
+    for name, table in tables.items():
+        connection.register("offlabel_table", table.to_arrow())
+        connection.execute(f"create or replace table offlabel.{name} as from offlabel_table")
+
+
+def _label_statuses(knowledge: PriorKnowledge) -> dict[str, PairFlags]:
+    """In order of precedence."""
+    known = knowledge.known | knowledge.reference
+    return {
+        "approved": knowledge.approved,
+        "known": known,
+        "subtype_of_approved": count_uses(knowledge.approved, knowledge.is_subtype.T) > 0,
+        "subtype_of_known": count_uses(known, knowledge.is_subtype.T) > 0,
+        "broader_than_known": count_uses(known, knowledge.is_subtype) > 0,
+    }

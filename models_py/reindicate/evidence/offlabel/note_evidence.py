@@ -1,0 +1,116 @@
+"""From notes to dated mentions of drugs and conditions. The text itself is not kept."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+import polars as pl
+from duckdb import DuckDBPyConnection
+
+from reindicate.errors import ReindicateError
+from reindicate.evidence.offlabel.evidence import Count, Evidence
+from reindicate.evidence.offlabel.note_lexicon import NoteLexicon
+from reindicate.evidence.offlabel.notes import read_notes
+from reindicate.evidence.text import Annotator
+from reindicate.evidence.text.context import add_context
+from reindicate.runners import Runner, run_in_threads
+
+_MENTIONS = "offlabel_note_mentions"
+_KEPT = "mentions kept"
+_Annotated = tuple[pl.DataFrame, pl.Series, Counter[str]]
+
+
+def annotate_notes(
+    connection: DuckDBPyConnection,
+    files: Iterable[Path],
+    date_format: str | None,
+    terms: NoteLexicon,
+    runner: Runner = run_in_threads,
+) -> Evidence:
+    """The mentions stay in a temporary table of this connection."""
+    connection.execute(
+        f"create or replace temp table {_MENTIONS} "
+        "(person_id ubigint, event_date date, code integer, sentence_id bigint)"
+    )
+    tally: Counter[str] = Counter()
+    people = pl.Series(dtype=pl.UInt64)
+    batches = (batch for path in files for batch in read_notes(path, date_format))
+    shared = Annotator(terms.lexicon), terms.concepts
+    for mentions, batch_people, batch_tally in runner(_annotate, shared, enumerate(batches)):
+        connection.from_arrow(mentions.to_arrow()).insert_into(_MENTIONS)
+        people.append(batch_people)
+        tally.update(batch_tally)
+    if people.is_empty():
+        raise ReindicateError("study.yml: no note in offlabel.notes has a person, date and text")
+
+    codes = connection.sql(f"select distinct code::uinteger as code from {_MENTIONS}").pl()
+    mentioned = terms.concepts.join(codes, on="code", how="semi").sort("code")
+    indications = terms.diseases.join(terms.concepts, on="concept_id").select(
+        "disease_key", indication_id="concept_id", indication_name="name"
+    )
+    conditions, subtypes = _hierarchy(terms, mentioned.filter(group="disorder"), indications)
+    return Evidence(
+        source="notes",
+        n_people=people.n_unique(),
+        events_sql=f"from {_MENTIONS}",
+        drugs=_drugs(terms, mentioned.filter(group="chemical")),
+        conditions=conditions,
+        indications=indications,
+        subtypes=subtypes,
+        counts=[Count(measure, value, True) for measure, value in tally.items()],
+    )
+
+
+def _annotate(
+    shared: tuple[Annotator, pl.DataFrame], numbered: tuple[int, pl.DataFrame]
+) -> _Annotated:
+    (annotator, concepts), (number, batch) = shared, numbered
+    notes = batch.drop_nulls().with_columns(pl.col("person").hash()).with_row_index("doc_id")
+    found = annotator.annotate(notes).join(concepts.select("concept_id", "code"), on="concept_id")
+    reasons = {
+        "mentions left out: about someone else": pl.col("experiencer") != "patient",
+        "mentions left out: negated": pl.col("negated"),
+        "mentions left out: hypothetical": pl.col("temporality") == "hypothetical",
+    }
+    fate = pl.coalesce(*(pl.when(why).then(pl.lit(name)) for name, why in reasons.items()))
+    mentions = add_context(notes, found).with_columns(fate=fate.fill_null(_KEPT))
+    tally = Counter(
+        {
+            "notes annotated": len(notes),
+            "notes left out: no person, date or text": len(batch) - len(notes),
+            **dict.fromkeys([_KEPT, *reasons], 0),
+        }
+    )
+    tally.update(dict(mentions["fate"].value_counts().iter_rows()))
+    kept = mentions.filter(fate=_KEPT).sort("doc_id")
+    sentence = pl.struct("doc_id", "sentence").rank("dense").cast(pl.Int64)
+    events = kept.select(
+        notes["person"].gather(kept["doc_id"]),
+        notes["date"].gather(kept["doc_id"]),
+        "code",
+        sentence_id=sentence + (number << 32),
+    )
+    return events, notes["person"].unique(), tally
+
+
+def _drugs(terms: NoteLexicon, mentioned: pl.DataFrame) -> pl.DataFrame:
+    # A term of several concepts is a combination, and no synonym of any of them.
+    own_terms = terms.lexicon.terms.filter(group="chemical").filter(pl.len().over("term") == 1)
+    synonyms = own_terms.group_by("concept_id").agg(synonyms="term")
+    return mentioned.join(synonyms, on="concept_id", how="left", maintain_order="left").select(
+        "code", "synonyms", drug_id="concept_id", drug_name="name", vocabulary=pl.lit("lexicon")
+    )
+
+
+def _hierarchy(
+    terms: NoteLexicon, mentioned: pl.DataFrame, indications: pl.DataFrame
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    ids = indications["indication_id"].unique()
+    starts = pl.concat([mentioned["concept_id"], ids]).unique()
+    above = terms.lexicon.ancestors(starts).filter(pl.col("ancestor_id").is_in(ids.implode()))
+    at_or_above = pl.concat([above, pl.DataFrame({"concept_id": ids, "ancestor_id": ids})])
+    conditions = mentioned.join(at_or_above, on="concept_id", how="left")
+    return (
+        conditions.select("code", indication_id="ancestor_id"),
+        above.select(indication_id="concept_id", broader_id="ancestor_id"),
+    )

@@ -1,0 +1,55 @@
+"""NegEx and ConText: whether a mention is negated, whom it is about, and when."""
+
+import numpy as np
+import polars as pl
+
+from reindicate.evidence.text.context.phrases import Spans
+from reindicate.evidence.text.context.scopes import judge_mentions
+from reindicate.evidence.text.context.words import Words
+
+__all__ = ["CONTEXT_SCHEMA", "add_context"]
+
+CONTEXT_SCHEMA = pl.Schema(
+    {
+        "negated": pl.Boolean,
+        "experiencer": pl.String,
+        "temporality": pl.String,
+        "sentence": pl.Int32,
+    }
+)
+# Bounds memory, and is large enough to repay building the automaton.
+_CHUNK_BYTES = 4_000_000
+
+
+def add_context(documents: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:
+    """Add `negated`, `experiencer`, `temporality` and `sentence` to mentions, keeping their order.
+
+    `documents` has a unique `doc_id` and `text`; `mentions` has `doc_id` and the character offsets
+    `start` and `end`. Mentions in one sentence of a document have the same number in `sentence`.
+    """
+    if mentions.is_empty():
+        return mentions.hstack(CONTEXT_SCHEMA.to_frame())
+    texts = documents.select("doc_id", "text").join(mentions, on="doc_id", how="semi")
+    texts = texts.with_columns(
+        chunk=pl.col("text").str.len_bytes().cast(pl.Int64).cum_sum() // _CHUNK_BYTES
+    ).with_columns(document=pl.int_range(pl.len()).over("chunk"))
+    located = (
+        mentions.select("doc_id", "start", "end")
+        .with_row_index("row")
+        .join(texts.drop("text"), on="doc_id", maintain_order="left", validate="m:1")
+        .partition_by("chunk", as_dict=True)
+    )
+    judged = [
+        _judge_chunk(chunk["text"], located[key])
+        for key, chunk in texts.partition_by("chunk", as_dict=True).items()
+    ]
+    return mentions.hstack(pl.concat(judged).sort("row").drop("row"))
+
+
+def _judge_chunk(texts: pl.Series, mentions: pl.DataFrame) -> pl.DataFrame:
+    # A last word of its own gives a mention made only of symbols a position to stand at.
+    words = Words.of(pl.concat([texts, pl.Series(["end"])]))
+    offsets = words.document_starts[mentions["document"].to_numpy()]
+    first = np.searchsorted(words.ends, offsets + mentions["start"].to_numpy(), side="right")
+    stop = np.searchsorted(words.starts, offsets + mentions["end"].to_numpy())
+    return judge_mentions(words, Spans(first, stop)).with_columns(mentions["row"])

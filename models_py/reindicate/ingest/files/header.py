@@ -1,0 +1,63 @@
+"""Find the header of a delimited file, below any title, and its separator."""
+
+import csv
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from reindicate.errors import ReindicateError
+from reindicate.ingest.files.compression import open_bytes
+
+SEPARATORS = ",\t;|"
+MAX_TITLE_LINES = 50
+MAX_COLUMNS = 10_000
+HEAD_BYTES = 1 << 17
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    separator: str
+    n_lines: int
+    """Lines up to and including the header."""
+    has_quotes: bool = False
+
+
+def plain_name(name: str) -> str:
+    return " ".join(name.lower().split())
+
+
+def find_header(path: Path, is_wanted: Callable[[str], bool]) -> Header:
+    """The first line that names the most wanted columns, or failing that the widest."""
+    with open_bytes(path) as file:
+        head = file.read(HEAD_BYTES)
+    if b"\0" in head:
+        raise ReindicateError(f"{path}: is damaged or is not UTF-8 text; save it as CSV in UTF-8")
+    lines = re.split(r"\r\n|\n|\r", head.decode("utf-8-sig", errors="replace"))
+    candidates = [
+        Header(_fields(line, separator), separator, number, '"' in line)
+        for number, line in enumerate(lines[:MAX_TITLE_LINES], start=1)
+        if line.strip()
+        for separator in SEPARATORS
+    ]
+    if not candidates:
+        raise ReindicateError(f"{path}: is empty; copy it again, or remove it")
+    if any(len(header.names) > MAX_COLUMNS for header in candidates[: len(SEPARATORS)]):
+        raise ReindicateError(f"{path}: has over {MAX_COLUMNS:,} columns; keep those needed")
+
+    def n_wanted(header: Header) -> int:
+        return sum(map(is_wanted, set(header.names)))
+
+    if any(map(n_wanted, candidates)):
+        return max(candidates, key=n_wanted)
+    first_table_line = next((each for each in candidates if all(each.names[1:2] or [""])), None)
+    if first_table_line is None:
+        return candidates[0]
+    same_line = [each for each in candidates if each.n_lines == first_table_line.n_lines]
+    return max(same_line, key=lambda header: len(header.names))
+
+
+def _fields(line: str, separator: str) -> list[str]:
+    fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [plain_name(field) for field in fields]

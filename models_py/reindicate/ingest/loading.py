@@ -1,0 +1,186 @@
+"""Bring the raw tables in line with the files as they now are."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import duckdb
+
+from reindicate.errors import ReindicateError
+from reindicate.ingest.delivery import Part, find_parts, table_by_columns, table_by_name
+from reindicate.ingest.layouts import SQL_TYPES, Layout, RawTable, read_layouts
+from reindicate.ingest.reading import read_part
+from reindicate.sql import identifier
+from reindicate.study import StudyFolder
+from reindicate.study.source import Source
+
+MANIFEST = """create table if not exists raw.files (
+    file_id integer, name varchar, role varchar, source_table varchar, signature varchar,
+    n_rows bigint
+)"""
+
+
+@dataclass(frozen=True)
+class Delivery:
+    role: str
+    parts: list[Part]
+    layouts: Sequence[Layout]
+
+
+def load_raw_tables(
+    connection: duckdb.DuckDBPyConnection,
+    source: Source | None,
+    folder: StudyFolder,
+    dbt_package: Path,
+    read_files: bool = True,
+) -> None:
+    """Every format's tables exist afterwards, empty but for the study's. Call in a transaction."""
+    layouts = read_layouts(dbt_package / "models" / "staging")
+    if source and source.format == "custom":
+        layouts |= _in_house_layout(folder)
+    connection.execute(MANIFEST)
+    _create_tables(connection, [table for layout in layouts.values() for table in layout.tables])
+    _save_settings(connection, source)
+    if not read_files:
+        return
+    deliveries = list(_deliveries(source, folder, layouts, dbt_package)) if source else []
+    _synchronise(connection, deliveries, source.date_format if source else None)
+    if source:
+        _require_tables(connection, layouts[source.format], folder.resolve(source.path))
+
+
+def _in_house_layout(folder: StudyFolder) -> dict[str, Layout]:
+    declared = read_layouts(folder.root / "models").values()
+    tables = tuple(table for layout in declared for table in layout.tables)
+    if not tables:
+        raise ReindicateError(
+            f"{folder.root / 'models'}: declares no raw tables, which format `custom` needs; "
+            "write staging models as docs/sources.md shows"
+        )
+    ignored = "|".join(layout.ignored for layout in declared if layout.ignored)
+    return {"custom": Layout("custom", tables, ignored)}
+
+
+def _deliveries(
+    source: Source, folder: StudyFolder, layouts: dict[str, Layout], dbt_package: Path
+) -> Iterator[Delivery]:
+    claims = folder.resolve(source.path)
+    vocabulary = folder.resolve(source.vocabulary or Path("vocabulary"))
+    if not claims.exists():
+        raise ReindicateError(f"{claims}: does not exist; correct source.path in the study")
+    # The default folder may be absent when the vocabulary lies among the claims.
+    if not vocabulary.exists() and source.vocabulary not in (None, Path("vocabulary")):
+        raise ReindicateError(
+            f"{vocabulary}: does not exist; correct source.vocabulary in the study"
+        )
+    claim_parts = find_parts(claims)
+    _refuse_rival_schemas(claim_parts)
+    seen = {part.path for part in claim_parts}
+    vocabulary_parts = find_parts(vocabulary) if vocabulary.exists() else []
+    vocabularies = [layouts["vocabulary"]]
+    yield Delivery("claims", claim_parts, [layouts[source.format], *vocabularies])
+    yield Delivery("vocabulary", [p for p in vocabulary_parts if p.path not in seen], vocabularies)
+    yield Delivery("reference", find_parts(dbt_package / "reference"), [layouts["reference"]])
+
+
+def _refuse_rival_schemas(parts: list[Part]) -> None:
+    cdms = [part for part in parts if part.relation and part.labels == ["person"]]
+    if len(cdms) > 1:
+        raise ReindicateError(
+            f"{cdms[0].name} and {cdms[1].name}: are two databases, whose person ids would mix; "
+            "point source.path at a database that holds one"
+        )
+
+
+def _create_tables(connection: duckdb.DuckDBPyConnection, tables: list[RawTable]) -> None:
+    """A table whose declaration changed starts again, and so its files are read again."""
+    existing = dict(
+        connection.sql(
+            "select table_name, comment from duckdb_tables() "
+            "where schema_name = 'raw' and database_name = current_database()"
+        ).fetchall()
+    )
+    for table in tables:
+        if existing.get(table.name) != (declaration := _digest(table, _readers())):
+            name = f"raw.{identifier(table.name)}"
+            columns = ", ".join(f"{identifier(c.name)} {SQL_TYPES[c.kind]}" for c in table.columns)
+            connection.execute(
+                f"create or replace table {name} (file_id integer, {columns}); "
+                f"comment on table {name} is '{declaration}'"
+            )
+            if table.name in existing:
+                connection.execute("delete from raw.files where source_table = ?", [table.name])
+
+
+def _save_settings(connection: duckdb.DuckDBPyConnection, source: Source | None) -> None:
+    source = source or Source()
+    connection.execute(
+        "create or replace table study.source_settings as select ?::integer as max_gap_days",
+        [source.max_gap_days],
+    )
+    connection.execute(
+        "create or replace table study.drug_classes as "
+        "select unnest(?::varchar[]) as drug, unnest(?::varchar[]) as atc_code",
+        [list(source.drug_classes), list(source.drug_classes.values())],
+    )
+
+
+def _synchronise(
+    connection: duckdb.DuckDBPyConnection, deliveries: list[Delivery], date_format: str | None
+) -> None:
+    manifest = connection.sql("select signature, file_id, source_table from raw.files").fetchall()
+    loaded = {signature for signature, _, _ in manifest}
+    current = {}
+    for delivery in deliveries:
+        spelling = date_format if delivery.role == "claims" else None
+        reading = _digest(delivery.layouts, spelling, _readers())
+        for part in delivery.parts:
+            current[_digest(delivery.role, part.name, part.stamp, reading)] = delivery, part
+    for signature, file_id, table_name in manifest:
+        if signature not in current:
+            connection.execute("delete from raw.files where file_id = ?", [file_id])
+            if table_name:
+                rows = f"raw.{identifier(table_name)}"
+                connection.execute(f"delete from {rows} where file_id = ?", [file_id])
+    first_id = max((file_id for _, file_id, _ in manifest), default=0) + 1
+    new = [signature for signature in current if signature not in loaded]
+    for file_id, signature in enumerate(new, start=first_id):
+        delivery, part = current[signature]
+        table, is_known = table_by_name(part, delivery.layouts)
+        if not is_known:
+            table = table_by_columns(connection, part, delivery.layouts)
+        n_rows = read_part(connection, part, table, file_id, date_format) if table else None
+        role = "ignored" if is_known and not table else delivery.role
+        connection.execute(
+            "insert into raw.files values (?, ?, ?, ?, ?, ?)",
+            [file_id, part.name, role, table and table.name, signature, n_rows],
+        )
+
+
+def _require_tables(connection: duckdb.DuckDBPyConnection, layout: Layout, claims: Path) -> None:
+    filled = {
+        name
+        for (name,) in connection.sql(
+            "select source_table from raw.files where n_rows > 0"
+        ).fetchall()
+    }
+    for need in dict.fromkeys(table.provides for table in layout.tables if table.provides):
+        tables = [table for table in layout.tables if table.provides == need]
+        if not any(table.name in filled for table in tables):
+            raise ReindicateError(
+                f"{claims}: has no {need} in the {layout.name} layout; add a file such as "
+                f"{' or '.join(table.example for table in tables)}, or correct source.format"
+            )
+
+
+@cache
+def _readers() -> str:
+    """Part of each file's signature, so that an upgrade which reads it anew rebuilds cohorts."""
+    modules = Path(__file__).parent.rglob("*.py")
+    return _digest([module.read_bytes() for module in sorted(modules)])
+
+
+def _digest(*described: object) -> str:
+    return hashlib.sha256(repr(described).encode()).hexdigest()[:32]

@@ -1,0 +1,95 @@
+"""Read one file into its raw table, in a single pass."""
+
+import duckdb
+
+from reindicate.errors import ReindicateError
+from reindicate.ingest import values
+from reindicate.ingest.dates import AmbiguousDateError, date_sql
+from reindicate.ingest.delivery import Part, scan_part
+from reindicate.ingest.files.scans import Column, Scan
+from reindicate.ingest.layouts import SQL_TYPES, RawColumn, RawTable
+from reindicate.sql import identifier
+
+SAMPLE_ROWS = 2000
+SINGLE_READERS = {
+    "id": values.id_sql,
+    "id_text": values.id_text_sql,
+    "integer": values.integer_sql,
+    "sign": values.sign_sql,
+    "text": lambda column: column.text,
+}
+LIST_READERS = {"codes": values.codes_sql, "integers": values.integers_sql}
+
+
+def read_part(
+    connection: duckdb.DuckDBPyConnection,
+    part: Part,
+    table: RawTable,
+    file_id: int,
+    date_format: str | None,
+) -> int:
+    """Return the number of rows read."""
+    with scan_part(connection, part, table.wants, table) as scan:
+        if missing := table.missing_from([column.name for column in scan.columns]):
+            raise scan.missing(missing)
+        found = {column: _found(scan, column) for column in table.columns}
+        dates = [each[0] for column, each in found.items() if column.kind == "date" and each]
+        date_readers = _date_readers(connection, scan, dates, date_format)
+        selected = ", ".join(
+            f"({_reader(column, each, date_readers)})::{SQL_TYPES[column.kind]} "
+            f"as {identifier(column.name)}"
+            for column, each in found.items()
+        )
+        [(n_rows,)] = connection.execute(
+            f"insert into raw.{identifier(table.name)} select {file_id}, * "
+            f"from (select {selected} from {scan.sql}) where {table.keep}"
+        ).fetchall()
+    if n_rows > 1 and dates and not _has_dates(connection, table, file_id):
+        raise ReindicateError(
+            f"{scan.origin}: column {dates[0].name} holds no dates; check the export"
+        )
+    return int(n_rows)
+
+
+def _has_dates(connection: duckdb.DuckDBPyConnection, table: RawTable, file_id: int) -> bool:
+    dates = ", ".join(identifier(column.name) for column in table.columns if column.kind == "date")
+    dated = connection.sql(
+        f"select 1 from raw.{identifier(table.name)} "
+        f"where file_id = {file_id} and coalesce({dates}) is not null limit 1"
+    )
+    return bool(dated.fetchall())
+
+
+def _found(scan: Scan, column: RawColumn) -> list[Column]:
+    names = [match.name for pattern in column.patterns for match in scan.matching(pattern)]
+    return [match for name in dict.fromkeys(names) if (match := scan.find(name))]
+
+
+def _reader(column: RawColumn, found: list[Column], date_readers: dict[Column, str]) -> str:
+    if not found:
+        return "null"
+    if column.kind == "date":
+        return date_readers[found[0]]
+    if column.kind in LIST_READERS:
+        return LIST_READERS[column.kind](found)
+    return SINGLE_READERS[column.kind](found[0])
+
+
+def _date_readers(
+    connection: duckdb.DuckDBPyConnection, scan: Scan, dates: list[Column], date_format: str | None
+) -> dict[Column, str]:
+    if not dates:
+        return {}
+    texts = ", ".join(f"trim({column.text})" for column in dates)
+    rows = connection.sql(f"select {texts} from {scan.sql} limit {SAMPLE_ROWS}").fetchall()
+    samples = [
+        [row[place] for row in rows if row[place] and row[place][-1].isdigit()]
+        for place in range(len(dates))
+    ]
+    try:
+        return {
+            column: date_sql(column, sample or max(samples, key=len), date_format)
+            for column, sample in zip(dates, samples, strict=True)
+        }
+    except AmbiguousDateError as error:
+        raise ReindicateError(f"{scan.origin}: {error}") from None

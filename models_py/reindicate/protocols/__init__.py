@@ -1,0 +1,1 @@
+"""The study designs that a screen can follow."""

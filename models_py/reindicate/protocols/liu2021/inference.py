@@ -1,0 +1,69 @@
+"""The paper's intervals, adjusted p-values and candidates, from the redraws of each trial."""
+
+import polars as pl
+from scipy import special
+
+from reindicate.estimators.balance import MAX_UNBALANCED_SHARE
+from reindicate.protocols.new_user.diagnostics import MIN_EVENTS
+from reindicate.protocols.new_user.ranking import IS_OK, with_q_values
+from reindicate.protocols.new_user.tables import ARM_COUNTS, TRIAL
+
+Z = 1.96
+COUNTS = (*ARM_COUNTS, "n_covariates", "n_unbalanced_before", "n_unbalanced_after")
+RISKS = ("risk_users", "risk_comparators", "crude_risk_difference", "risk_difference")
+DETAILS = {
+    "no_comparators": "nobody is eligible for one of the arms",
+    "too_few_events": f"fewer than {MIN_EVENTS} events in both arms together",
+    "too_few_comparators": "no more than three comparators per user, so none can be redrawn",
+    "unbalanced": f"{MAX_UNBALANCED_SHARE:.0%} or more of the covariates are unbalanced",
+}
+
+
+def summarise_redraws(trials: pl.DataFrame, redraws: pl.DataFrame) -> pl.DataFrame:
+    """One row for each of `trials`, which say whether their pool `can_be_redrawn`."""
+    difference = pl.col("risk_difference")
+    means = redraws.group_by(*TRIAL).agg(
+        pl.col(COUNTS).mean(),
+        pl.col(RISKS).mean(),
+        spread=difference.std(),
+        unbalanced_share=(pl.col("n_unbalanced_after") / pl.col("n_covariates")).mean(),
+    )
+    error = pl.when(pl.col("can_be_redrawn") & (pl.col("spread") > 0)).then("spread")
+    status = (
+        pl.when(difference.is_null())
+        .then(pl.lit("no_comparators"))
+        .when(pl.col("events_users") + pl.col("events_comparators") < MIN_EVENTS)
+        .then(pl.lit("too_few_events"))
+        .when(~pl.col("can_be_redrawn"))
+        .then(pl.lit("too_few_comparators"))
+        # Redraws agree exactly only if no comparator has the event, or all do.
+        .when(error.is_null())
+        .then(pl.lit("too_few_events"))
+        .when(pl.col("unbalanced_share") >= MAX_UNBALANCED_SHARE)
+        .then(pl.lit("unbalanced"))
+        .otherwise(pl.lit("ok"))
+    )
+    return (
+        trials.join(means, on=list(TRIAL), maintain_order="left")
+        .with_columns(
+            pl.col(COUNTS).round().cast(pl.Int64),
+            status=status,
+            status_detail=status.replace_strict(DETAILS, default=None),
+            iptw_risk_difference=difference,
+            standard_error=error,
+            ci_lower=difference - Z * error,
+            ci_upper=difference + Z * error,
+            p_value=2 * special.ndtr(-(difference / error).abs()),
+        )
+        .drop("can_be_redrawn", "spread", "unbalanced_share")
+    )
+
+
+def mark_candidates(estimates: pl.DataFrame, fdr: float) -> pl.DataFrame:
+    """Benjamini-Hochberg over one family, with benefits, harms and unbalanced trials all in it."""
+    one_family = pl.when(pl.col("p_value").is_not_null()).then(-1)
+    adjusted = with_q_values(
+        estimates, pl.col("p_value"), one_family, ["comparator", "propensity_model"]
+    )
+    is_benefit = IS_OK & (pl.col("risk_difference") < 0) & (pl.col("q_value") < fdr)
+    return adjusted.with_columns(is_candidate=(pl.col("is_primary") & is_benefit).fill_null(False))

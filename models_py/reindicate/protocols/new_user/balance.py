@@ -1,0 +1,121 @@
+"""Balance of a population's fixed covariates, before and after weighting."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from reindicate.estimators.arrays import Array
+from reindicate.estimators.balance import SMD_THRESHOLD, Moments, worst_imbalance
+from reindicate.estimators.weights import Weights
+from reindicate.propensity.baseline import RECENCY_DAYS
+from reindicate.protocols.new_user.weighting import Population
+
+# Each covariate is checked as ever seen, and as seen recently: a suffix and its recency bin.
+WINDOWS = {"": len(RECENCY_DAYS)} | {
+    f" (last {days} days)": RECENCY_DAYS.index(days) for days in (180, 30)
+}
+PREDICTED_RISK = "Predicted outcome risk"
+# How many of the most imbalanced covariates are reported, before and after weighting.
+N_REPORTED = 30
+
+
+@dataclass(frozen=True)
+class Balance:
+    population: Population
+    outcome: int
+
+    @cached_property
+    def before(self) -> Moments:
+        return self._moments(Weights.equal(self.population.is_user))
+
+    @cached_property
+    def after(self) -> Moments:
+        return self._moments(self.population.weights)
+
+    @cached_property
+    def checked(self) -> Array:
+        """Columns of the moments: the numbers, and the flags that anybody has."""
+        n_numbers = len(self._number_names)
+        is_seen = self.after.mean[:, n_numbers:].any(axis=0).reshape(-1, len(WINDOWS))
+        is_seen[self.population.trial.exposure.ingredient_covariates] = False
+        return np.flatnonzero(np.append(np.ones(n_numbers, bool), is_seen))
+
+    @cached_property
+    def is_key(self) -> Array:
+        is_required = (self.population.setting.cohorts.covariates["domain"] == "custom").to_numpy()
+        ever_required = is_required[:, None] & (np.arange(len(WINDOWS)) == 0)
+        return np.append(np.ones(len(self._number_names), bool), ever_required)
+
+    @cached_property
+    def culprit(self) -> str | None:
+        """The covariate to blame, if the arms are unbalanced."""
+        worst = worst_imbalance(
+            self.after.smd[self.checked], self.is_key[self.checked], self.population.effective_sizes
+        )
+        return None if worst is None else self._describe(self.checked[worst])[0]
+
+    @property
+    def most_different(self) -> str:
+        return self._describe(self.checked[np.abs(self.before.smd[self.checked]).argmax()])[0]
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        before, after = self.before.smd, self.after.smd
+        reported = self.is_key.copy()
+        for smd in (before, after):
+            reported[self.checked[np.argsort(-np.abs(smd[self.checked]))[:N_REPORTED]]] = True
+        sizes = np.array([len(arm) for arm in self.population.weights.arms])
+        for column in np.flatnonzero(reported).tolist():
+            name, domain = self._describe(column)
+            means, weighted = self.before.mean[:, column], self.after.mean[:, column]
+            is_flag = column >= len(self._number_names) or name == "Female"
+            counts = np.rint(means * sizes).astype(int).tolist() if is_flag else [None, None]
+            yield {
+                "covariate": name,
+                "domain": domain,
+                "is_key": bool(self.is_key[column]),
+                "is_unbalanced": bool(abs(after[column]) > SMD_THRESHOLD),
+                "n_with_users": counts[0],
+                "n_with_comparators": counts[1],
+                "mean_users": means[0],
+                "mean_comparators": means[1],
+                "weighted_mean_users": weighted[0],
+                "weighted_mean_comparators": weighted[1],
+                "smd_before": before[column],
+                "smd_after": after[column],
+            }
+
+    @property
+    def _number_names(self) -> tuple[str, ...]:
+        return (*self.population.setting.cohorts.baseline.number_names, PREDICTED_RISK)
+
+    def _describe(self, column: int) -> tuple[str, str]:
+        if column < len(self._number_names):
+            return self._number_names[column], "person"
+        covariate, window = divmod(int(column) - len(self._number_names), len(WINDOWS))
+        domain, _, name = self.population.setting.cohorts.covariates.row(covariate)
+        return name + list(WINDOWS)[window], domain
+
+    def _moments(self, weights: Weights) -> Moments:
+        population = self.population
+        numbers = np.column_stack(
+            [
+                population.setting.cohorts.baseline.numbers.take(population.rows, axis=0),
+                predicted_risk(population, self.outcome),
+            ]
+        )
+        totals = flag_shares(population, weights)[:, :, list(WINDOWS.values())]
+        return Moments.of_columns(numbers, weights).beside(Moments.of_flags(totals.reshape(2, -1)))
+
+
+def flag_shares(population: Population, weights: Weights) -> Array:
+    """Arms by covariates by recency bins: the weighted share seen that recently."""
+    shares = np.zeros((2, len(population.design.dense)), np.float32)
+    shares[:, population.positions] = weights.shares
+    return np.stack([population.design.flag_totals(share) for share in shares])
+
+
+def predicted_risk(population: Population, endpoint: int) -> Array:
+    return -np.expm1(-np.exp(population.setting.scores.log_hazards[endpoint, population.rows]))

@@ -1,0 +1,142 @@
+"""Aggregates that describe a trial: curves, propensities, its comparators, attention."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from reindicate.estimators.contrasts import Risk
+from reindicate.estimators.overlap import area_under, preference_scores, roc_curves
+from reindicate.estimators.survival import EVENT
+from reindicate.propensity.attention import STREAMS
+from reindicate.propensity.baseline import RECENCY_DAYS
+from reindicate.protocols.new_user.cohorts import Exposure
+from reindicate.protocols.new_user.risks import Risks
+from reindicate.protocols.new_user.weighting import Population, Setting
+
+Row = dict[str, Any]
+
+ARMS = ("users", "comparators")
+N_PREFERENCE_BINS = 10
+FALSE_POSITIVE_RATES = np.array([0, 0.02, 0.05, *np.linspace(0.1, 1, 10).round(1)])
+N_POOL_DRUGS = 50
+N_ATTENDED_CODES = 15
+TIME_LABELS = (
+    "index day",
+    *(f"{start + 1} to {stop} days before" for start, stop in pairwise(RECENCY_DAYS)),
+    f"over {RECENCY_DAYS[-1]} days before",
+)
+
+
+def curve_rows(risks: Risks) -> Iterator[Row]:
+    for arm, members, mean in zip(ARMS, risks.population.weights.arms, risks.means, strict=True):
+        follow_up = risks.follow_up.take(members)
+        event_days = follow_up.day[follow_up.ending == EVENT]
+        variances = np.square(risks.population.clusters.standard_error(mean.influence))
+        start = {"arm": arm, "day": 0, "n_at_risk": len(members), "n_events": 0}
+        yield start | {"risk": 0.0, "ci_lower": 0.0, "ci_upper": 0.0}
+        for day, value, variance in zip(risks.days.tolist(), mean.value, variances, strict=True):
+            risk = Risk.of(value, variance, mean.effective_size)
+            yield {
+                "arm": arm,
+                "day": day,
+                "n_at_risk": int((follow_up.day >= day).sum()),
+                "n_events": int((event_days <= day).sum()),
+                "risk": risk.value,
+            } | dict(zip(("ci_lower", "ci_upper"), risk.interval(), strict=True))
+
+
+def preference_rows(population: Population) -> Iterator[Row]:
+    preference = preference_scores(population.logit, population.is_user)
+    bins = np.minimum(preference * N_PREFERENCE_BINS, N_PREFERENCE_BINS - 1).astype(np.intp)
+    for arm, members in zip(ARMS, population.weights.arms, strict=True):
+        counts = np.bincount(bins[members], minlength=N_PREFERENCE_BINS)
+        weighted = np.bincount(bins[members], population.weights.arm[members], N_PREFERENCE_BINS)
+        for number in range(N_PREFERENCE_BINS):
+            yield {
+                "arm": arm,
+                "n": int(counts[number]),
+                "bin_lower": number / N_PREFERENCE_BINS,
+                "bin_upper": (number + 1) / N_PREFERENCE_BINS,
+                "share": counts[number] / len(members),
+                "weighted_share": weighted[number] / weighted.sum(),
+            }
+
+
+def roc_rows(population: Population) -> tuple[list[Row], Row]:
+    """The three curves, and the area under each."""
+    curves = roc_curves(population.logit, population.weights)
+    rows = [
+        {"curve": name, "false_positive_rate": false_rate, "true_positive_rate": true_rate}
+        for name, curve in curves.items()
+        for false_rate, true_rate in zip(
+            FALSE_POSITIVE_RATES,
+            np.interp(FALSE_POSITIVE_RATES, *curve) * (FALSE_POSITIVE_RATES > 0),
+            strict=True,
+        )
+    ]
+    columns = ("auc", "weighted_auc", "expected_auc")
+    return rows, dict(zip(columns, map(area_under, curves.values()), strict=True))
+
+
+def pool_rows(population: Population) -> Iterator[Row]:
+    """The weightiest comparator drugs, and the rest as one row."""
+    cohorts, members = population.setting.cohorts, population.weights.arms[1]
+    exposure, weights = cohorts.exposure[population.rows[members]], population.weights.arm[members]
+    counts, shares = np.bincount(exposure), np.bincount(exposure, weights / weights.sum())
+    order = np.argsort(-shares, kind="stable")[: np.count_nonzero(counts)]
+    for drug in order[:N_POOL_DRUGS].tolist():
+        yield {
+            "comparator_drug_id": cohorts.exposures[drug].drug_id,
+            "comparator_drug_name": cohorts.exposures[drug].drug_name,
+            "n": int(counts[drug]),
+            "weighted_share": shares[drug],
+        }
+    if len(rest := order[N_POOL_DRUGS:]):
+        yield {
+            "comparator_drug_id": "other",
+            "comparator_drug_name": f"{len(rest)} other drugs",
+            "n": int(counts[rest].sum()),
+            "weighted_share": shares[rest].sum(),
+        }
+
+
+def attention_rows(setting: Setting, exposure: Exposure) -> Iterator[Row]:
+    scores = setting.scores
+    if scores.attention_share.ndim < 3 or exposure.exposure_id >= scores.attention_share.shape[1]:
+        return
+    labels = [*setting.cohorts.covariates["name"], *TIME_LABELS]
+    n_codes = len(labels) - len(TIME_LABELS)
+    for number, stream in enumerate(STREAMS):
+        shares = scores.attention_share[number, exposure.exposure_id]
+        people = scores.attention_people[number, exposure.exposure_id]
+        top_codes = np.argsort(-shares[:n_codes], kind="stable")[:N_ATTENDED_CODES]
+        for kind, columns in (("code", top_codes), ("time", np.arange(n_codes, len(labels)))):
+            for position, column in enumerate(columns[people[columns] > 0].tolist(), start=1):
+                yield {
+                    "kind": kind,
+                    "stream": stream,
+                    "label": labels[column],
+                    "position": position,
+                    "n_people": int(people[column]),
+                    "attention_share": float(shares[column] / shares[n_codes:].sum()),
+                }
+
+
+def member_rows(setting: Setting, exposure: Exposure) -> Iterator[Row]:
+    for covariate in exposure.ingredient_covariates if exposure.level != "ingredient" else []:
+        _, code, name = setting.cohorts.covariates.row(covariate)
+        yield {"ingredient_id": code, "ingredient_name": name}
+
+
+def exclusion_row(population: Population) -> Row:
+    """What lies between the study's attrition and the arms of one outcome's trial."""
+    cohorts, trial = population.setting.cohorts, population.trial
+    was_user, is_user = cohorts.member_is_user[trial.members], population.is_user
+    n_starters = cohorts.n_index_dates[trial.exposure.exposure_id]
+    return {
+        "n_users_not_new": int(n_starters - was_user.sum()),
+        "n_users_prior_outcome": int(was_user.sum() - is_user.sum()),
+        "n_comparators_prior_outcome": int((~was_user).sum() - (~is_user).sum()),
+    }

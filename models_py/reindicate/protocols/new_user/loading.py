@@ -1,0 +1,265 @@
+"""Read the cohort tables into arrays. Every cohort rule has been applied by dbt already."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import polars as pl
+from duckdb import DuckDBPyConnection
+from scipy import sparse
+
+from reindicate.estimators.arrays import Array
+from reindicate.propensity.baseline import MAX_DAYS_SINCE, Baseline
+from reindicate.propensity.histories import Histories, Stream
+from reindicate.protocols.new_user.cohorts import NOT_AT_RISK, Cohorts, Exposure, FollowUpEnd, Trial
+from reindicate.study import Study
+
+# Large tables are read in ranges of people with about this many index dates.
+INDEX_DATES_PER_READ = 400_000
+# The network reads a fill only after this long without one; recency covariates cover refills.
+REFILL_GAP_DAYS = 120
+
+NUMBERS = {
+    "Age": pl.col("age").fill_null(pl.col("age").median()).fill_null(0),
+    "Female": (pl.col("sex") == "F").cast(pl.Float32).fill_null(0.5),
+    "Calendar year": 1970 + pl.col("index_date").to_physical() / 365.2425,
+    "Visits in baseline (log)": pl.col("n_visits").log1p(),
+    "Visits in the last 30 days (log)": pl.col("n_recent_visits").log1p(),
+    "Pharmacy visits in baseline (log)": pl.col("n_fill_days").log1p(),
+    "Inpatient days in baseline (log)": pl.col("n_inpatient_days").log1p(),
+    "Days since diagnosis (log)": pl.col("days_since_diagnosis").fill_null(0).log1p(),
+    "Days enrolled (log)": pl.col("days_enrolled").log1p(),
+}
+
+
+def load_cohorts(connection: DuckDBPyConnection, study: Study | None = None) -> Cohorts:
+    """A study that uses `lstm_per_drug` must be given, since that model reads more."""
+    index_dates = _table(connection, "select * from cohorts.index_dates order by index_id")
+    person_ids, person = np.unique(index_dates["person_id"].to_numpy(), return_inverse=True)
+    covariates = _table(
+        connection,
+        "select domain, code, name from cohorts.covariate_definitions order by covariate_id",
+    )
+    outcomes = _table(
+        connection, "select outcome, role from cohorts.outcome_definitions order by outcome_id"
+    )
+    n_outcomes = int((outcomes["role"] == "outcome").sum())
+    exposures = _exposures(connection)
+    exposure = index_dates["exposure_id"].to_numpy()
+    trials, member_rows, member_is_user = _trials(connection, exposures)
+    follow_up_days = index_dates["follow_up_days"].to_numpy()
+    event_day, lagged_event_day = _event_days(connection, follow_up_days, len(outcomes), n_outcomes)
+    numbers = index_dates.select(
+        value.cast(pl.Float32).alias(name) for name, value in NUMBERS.items()
+    )
+    end = index_dates["follow_up_end"].cast(pl.Enum([end.name.lower() for end in FollowUpEnd]))
+    ranges = list(_person_ranges(person_ids, person))
+    day = index_dates["index_date"].to_physical().to_numpy()
+
+    def histories(refill_gap_days: int) -> Histories:
+        streams = _streams(connection, ranges, person_ids, covariates, refill_gap_days)
+        return _histories(streams, person, day, exposure, exposures)
+
+    needs_refills = study is not None and "lstm_per_drug" in study.analysis.propensity
+    return Cohorts(
+        exposures=exposures,
+        trials=trials,
+        member_rows=member_rows,
+        member_is_user=member_is_user,
+        covariates=covariates,
+        outcomes=outcomes["outcome"][:n_outcomes].to_list(),
+        negative_controls=outcomes["outcome"][n_outcomes:].to_list(),
+        person=person,
+        exposure=exposure,
+        baseline=Baseline(
+            numbers.to_numpy(order="c"),
+            tuple(NUMBERS),
+            _last_seen(connection, ranges, len(covariates)),
+        ),
+        histories=histories(REFILL_GAP_DAYS),
+        has_age=index_dates["age"].is_not_null().to_numpy(),
+        follow_up_days=follow_up_days,
+        follow_up_end=end.to_physical().to_numpy(),
+        protocol_days=index_dates["protocol_days"].to_numpy(),
+        event_day=event_day,
+        lagged_event_day=lagged_event_day,
+        histories_with_refills=histories(0) if needs_refills else None,
+    )
+
+
+def _table(connection: DuckDBPyConnection, query: str, *parameters: Any) -> pl.DataFrame:
+    return connection.sql(query, params=list(parameters) or None).pl()
+
+
+def _exposures(connection: DuckDBPyConnection) -> list[Exposure]:
+    table = _table(
+        connection,
+        """
+        select exposure_id, level, drug_id, drug_name,
+            array(select covariate_id from cohorts.exposure_ingredients as i
+                where i.exposure_id = e.exposure_id and covariate_id is not null order by 1),
+            array(select outcome_id from cohorts.control_exclusions as x
+                where x.exposure_id = e.exposure_id order by 1)
+        from cohorts.exposures as e order by exposure_id
+        """,
+    )
+    return [Exposure(*row) for row in table.iter_rows()]
+
+
+def _trials(
+    connection: DuckDBPyConnection, exposures: list[Exposure]
+) -> tuple[list[Trial], Array, Array]:
+    table = _table(
+        connection,
+        """
+        select trial_id, exposure_id, comparator, role, n_eligible_comparators,
+            array(select exposure_id from cohorts.trial_comparators as c
+                where c.trial_id = t.trial_id order by 1)
+        from cohorts.trials as t order by trial_id
+        """,
+    )
+    # One integer per member sorts several times faster than three columns.
+    packed = (
+        _table(
+            connection,
+            """select (trial_id::bigint << 32) + (index_id::bigint << 1) + is_user::bigint
+        from cohorts.trial_members""",
+        )
+        .to_series()
+        .to_numpy(writable=True)
+    )
+    packed.sort()
+    bounds = np.searchsorted(packed, np.arange(len(table) + 1) << 32).tolist()
+    trials = [
+        Trial(
+            number,
+            exposures[exposure],
+            comparator,
+            role,
+            n,
+            pool,
+            slice(*bounds[number : number + 2]),
+        )
+        for number, exposure, comparator, role, n, pool in table.iter_rows()
+    ]
+    low_bits = packed.astype(np.uint32)
+    return trials, (low_bits >> 1).astype(np.int32), (low_bits & 1).astype(bool)
+
+
+def _event_days(
+    connection: DuckDBPyConnection, follow_up_days: Array, n_endpoints: int, n_outcomes: int
+) -> tuple[Array, Array]:
+    events = _table(
+        connection,
+        """
+        select index_id, outcome_id,
+            if(is_prior, $1, coalesce(event_day, 0))::integer as event_day,
+            if(is_prior, $1, coalesce(lagged_event_day, 0))::integer as lagged_event_day
+        from cohorts.outcomes
+        """,
+        NOT_AT_RISK,
+    )
+    dtype = np.min_scalar_type(-1 - int(follow_up_days.max(initial=1)))
+
+    def spread(column: str, width: int) -> Array:
+        days = np.zeros((len(follow_up_days), width), dtype)
+        kept = events.filter(pl.col("outcome_id") < width)
+        days[kept["index_id"].to_numpy(), kept["outcome_id"].to_numpy()] = kept[column].to_numpy()
+        return days
+
+    return spread("event_day", n_endpoints), spread("lagged_event_day", n_outcomes)
+
+
+def _person_ranges(person_ids: Array, person: Array) -> Iterator[tuple[int, int, range]]:
+    """First and last person id, and those people's index ids."""
+    firsts = np.unique(person[::INDEX_DATES_PER_READ])
+    for first, stop in zip(firsts, [*firsts[1:], len(person_ids)], strict=False):
+        rows = range(*np.searchsorted(person, [first, stop]))
+        yield int(person_ids[first]), int(person_ids[stop - 1]), rows
+
+
+def _last_seen(
+    connection: DuckDBPyConnection, ranges: list[tuple[int, int, range]], n_covariates: int
+) -> sparse.csr_array:
+    blocks = [sparse.csr_array((0, n_covariates), dtype=np.int16)]
+    for first, last, rows in ranges:
+        row, covariate, days = (
+            column.to_numpy()
+            for column in _table(
+                connection,
+                """
+                select (index_id - $3)::integer, covariate_id::integer,
+                    (least(days_since, $4) + 1)::smallint
+                from cohorts.covariates where person_id between $1 and $2
+                """,
+                first,
+                last,
+                rows.start,
+                MAX_DAYS_SINCE,
+            )
+        )
+        blocks.append(sparse.csr_array((days, (row, covariate)), shape=(len(rows), n_covariates)))
+    return sparse.vstack(blocks, format="csr")
+
+
+def _streams(
+    connection: DuckDBPyConnection,
+    ranges: list[tuple[int, int, range]],
+    person_ids: Array,
+    covariates: pl.DataFrame,
+    refill_gap_days: int,
+) -> tuple[Stream, Stream]:
+    first_ingredient = int((covariates["domain"] != "ingredient").sum())
+    filters = (
+        "covariate_id < $3",
+        f"""covariate_id >= $3 qualify coalesce(event_date - lag(event_date) over (
+            partition by person_id, covariate_id order by event_date) > {refill_gap_days}, true)""",
+    )
+
+    def read(condition: str) -> Stream:
+        parts: list[list[Array]] = [[np.empty(0, np.int32)] * 3]
+        for first, last, _ in ranges:
+            person_id, day, code = (
+                column.to_numpy()
+                for column in _table(
+                    connection,
+                    f"""
+                    select person_id, (event_date - date '1970-01-01')::int, covariate_id::int
+                    from cohorts.covariate_events
+                    where person_id between $1 and $2 and {condition} order by all
+                    """,
+                    first,
+                    last,
+                    first_ingredient,
+                )
+            )
+            parts.append([np.searchsorted(person_ids, person_id).astype(np.int32), day, code])
+        history, day, code = (np.concatenate(column) for column in zip(*parts, strict=True))
+        return Stream.from_events(history, day, code, len(person_ids))
+
+    return read(filters[0]), read(filters[1])
+
+
+def _histories(
+    streams: tuple[Stream, Stream],
+    person: Array,
+    day: Array,
+    exposure: Array,
+    exposures: list[Exposure],
+) -> Histories:
+    """A combination's first drug defines the arm, so its rows read a copy of history without it."""
+    pairs = np.array(
+        [
+            each.ingredient_covariates if each.level == "combination" else [-1, -1]
+            for each in exposures
+        ]
+    ).reshape(-1, 2)
+    rows = np.flatnonzero(pairs[exposure, 0] >= 0)
+    history = person.copy()
+    if len(rows):
+        history[rows] = len(streams[0].lengths) + np.arange(len(rows))
+        diagnoses, prescriptions = (
+            stream.with_copies(person[rows], pairs[exposure[rows]]) for stream in streams
+        )
+        streams = diagnoses, prescriptions
+    return Histories(*streams, history, day)

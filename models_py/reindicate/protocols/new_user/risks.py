@@ -1,0 +1,92 @@
+"""Doubly robust risks of one endpoint in one population."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from reindicate.estimators.arrays import Array
+from reindicate.estimators.censoring import censoring_strata, rank_scores
+from reindicate.estimators.contrasts import Contrast, Estimate
+from reindicate.estimators.means import ArmMean, arm_means, regress_by_arm
+from reindicate.estimators.survival import EVENT, FollowUp, pseudo_values
+from reindicate.estimators.weights import Weights
+from reindicate.protocols.new_user.balance import predicted_risk
+from reindicate.protocols.new_user.scores import Endpoint
+from reindicate.protocols.new_user.weighting import Population
+
+
+@dataclass(frozen=True)
+class Risks:
+    population: Population
+    follow_up: FollowUp
+    predicted: tuple[int, ...]
+    """The endpoints whose predicted risks explain this one, the closest first."""
+    censored_by: int = Endpoint.DISENROLMENT
+    n_days: int = 1
+    """Evenly spaced days to estimate at. The last is the horizon."""
+
+    @property
+    def days(self) -> Array:
+        horizon = self.population.setting.study.design.follow_up_days
+        return np.unique(np.ceil(np.arange(1, self.n_days + 1) * horizon / self.n_days)).astype(int)
+
+    @cached_property
+    def means(self) -> tuple[ArmMean, ArmMean]:
+        population, weights = self.population, self.population.weights
+        risks = [predicted_risk(population, endpoint) for endpoint in self.predicted]
+        censoring = population.setting.scores.log_hazards[self.censored_by, population.rows]
+        strata = censoring_strata(
+            weights.is_user,
+            self.follow_up,
+            self.days[-1],
+            rank_scores(risks[0]),
+            rank_scores(censoring),
+        )
+        observed = pseudo_values(self.follow_up, weights.arm, strata, self.days)
+        predictors = np.column_stack([*risks, np.square(risks[0]), self._other_predictors()])
+        return arm_means(observed, weights, regress_by_arm(observed, weights, predictors))
+
+    @cached_property
+    def contrast(self) -> Contrast:
+        return Contrast(self.means, self.population.clusters)
+
+    @cached_property
+    def difference(self) -> Estimate:
+        return self.contrast.risk_difference()
+
+    def columns(self) -> dict[str, Any]:
+        difference = self.difference
+        return arm_counts(self.population.is_user, self.follow_up.ending == EVENT) | {
+            "risk_users": self.contrast.users.value,
+            "risk_comparators": self.contrast.comparators.value,
+            "risk_difference": difference.value,
+            "standard_error": difference.standard_error,
+            "ci_lower": difference.ci_lower,
+            "ci_upper": difference.ci_upper,
+            "p_value": difference.p_value,
+        }
+
+    def plain_difference(self, weights: Weights) -> float:
+        """Of the arms' weighted Kaplan-Meier (or Aalen-Johansen) risks, with no outcome model."""
+        observed = pseudo_values(self.follow_up, weights.arm, weights.is_user, self.days[-1:])
+        users, comparators = arm_means(observed, weights)
+        return float(users.value[0] - comparators.value[0])
+
+    def _other_predictors(self) -> Array:
+        """Age, sex and calendar time, which also sets how long the data can follow a person."""
+        setting = self.population.setting
+        return setting.cohorts.baseline.standardised(self.population.rows)[
+            :, : 3 if setting.model == "lstm" else 2
+        ]
+
+
+def arm_counts(is_user: Array, is_event: Array) -> dict[str, Any]:
+    n_users, events_users = int(is_user.sum()), int((is_event & is_user).sum())
+    return {
+        "n_users": n_users,
+        "n_comparators": len(is_user) - n_users,
+        "events_users": events_users,
+        "events_comparators": int(is_event.sum()) - events_users,
+    }

@@ -1,8 +1,0 @@
-"""Documents, lexicons, and the annotator that finds a lexicon's concepts in documents."""
-
-from reindicate.text.annotator import Annotator
-from reindicate.text.documents import read_documents, standing_records
-from reindicate.text.lexicon import GROUPS, Lexicon
-from reindicate.text.lexicon_files import load_lexicon
-
-__all__ = ["GROUPS", "Annotator", "Lexicon", "load_lexicon", "read_documents", "standing_records"]

@@ -1,0 +1,132 @@
+"""Send the published tables to PostgreSQL, in one transaction."""
+
+import os
+from typing import TYPE_CHECKING
+
+from duckdb import DuckDBPyConnection
+
+from reindicate.errors import ReindicateError, require_extra
+from reindicate.sql import identifier
+from reindicate.study import StudyFolder
+from reindicate.study.publish import Postgres
+from reindicate.warehouse.results.catalog import Table
+from reindicate.warehouse.results.reading import (
+    LATEST,
+    latest_view_query,
+    open_results,
+    result_tables,
+)
+
+if TYPE_CHECKING:
+    from adbc_driver_manager.dbapi import Connection, Cursor
+
+# The driver's own words can quote the URL, and so the password: only these are passed on.
+CONNECTION_PROBLEMS = {
+    "authentication failed": "the user or password was refused",
+    "no password supplied": "the server wants a password",
+    "pg_hba.conf": "the server does not admit this user from this host",
+    "does not exist": "the database or user does not exist",
+    "could not translate host": "the host is unknown",
+    "Is the server running": "no server answers there",
+    "timeout expired": "no server answers there",
+}
+
+
+def connect_postgres(target: Postgres) -> "Connection":
+    require_extra("postgres", "adbc_driver_postgresql")
+    from adbc_driver_postgresql import dbapi
+
+    url = os.environ.get(target.url_variable)
+    if not url:
+        raise ReindicateError(
+            f"study.yml: publish.postgres needs the environment variable {target.url_variable}; "
+            "set it to postgresql://user:password@host/database"
+        )
+    os.environ.setdefault("PGCONNECT_TIMEOUT", "15")
+    try:
+        return dbapi.connect(url)
+    except dbapi.Error as error:
+        causes = [cause for sign, cause in CONNECTION_PROBLEMS.items() if sign in str(error)]
+    cause = causes[0] if causes else "the URL is malformed or was refused"
+    raise ReindicateError(f"PostgreSQL: {cause}; correct {target.url_variable}")
+
+
+def publish_postgres(folder: StudyFolder, target: Postgres) -> None:
+    """Add the runs that the schema lacks. Tables stay in place, with their grants and views."""
+    with (
+        open_results(folder) as results,
+        connect_postgres(target) as server,
+        server.cursor() as cursor,
+    ):
+        try:
+            _send(results, cursor, target.schema_name)
+            server.commit()
+        except server.Error as error:
+            raise ReindicateError(
+                f"PostgreSQL: nothing was sent ({str(error).splitlines()[0]}); "
+                "correct that, then run `reindicate export --postgres`"
+            ) from None
+
+
+def _send(results: DuckDBPyConnection, cursor: "Cursor", schema: str) -> None:
+    cursor.execute("select pg_advisory_xact_lock(hashtext($1))::text", [schema])
+    # Asking first spares the user the right to create schemas.
+    if not cursor.execute("select 1 from pg_namespace where nspname = $1", [schema]).fetchall():
+        cursor.execute(f"create schema {identifier(schema)}")
+    cursor.execute(f"set local search_path to {identifier(schema)}")
+    cursor.execute("set local standard_conforming_strings to on")
+    present = _columns_by_table(cursor, schema)
+    sent = _sent_runs(results, cursor, schema, present)
+    tables = result_tables(results)
+    for name, table in ({"runs": tables["runs"]} | tables).items():
+        quoted = identifier(name)
+        adds_runs = name in present and table.has_runs and name != "runs"
+        if name in present:
+            _add_columns(cursor, quoted, table, present[name])
+        if name in present and not adds_runs:
+            # Unlike truncating, this neither waits for readers nor shows them an empty table.
+            cursor.execute(f"delete from {quoted}")
+        rows = results.sql(
+            f"from {quoted}" + (" where not list_contains(?, run_id)" if adds_runs else ""),
+            params=[sent] if adds_runs else None,
+        ).to_arrow_table()
+        cursor.adbc_ingest(
+            name, rows, "append" if name in present else "create", db_schema_name=schema
+        )
+        if not set(table.types) <= present.get(name, set()):
+            latest = identifier(LATEST + name)
+            cursor.execute(f"create or replace view {latest} as {latest_view_query(quoted, table)}")
+            for comment in table.comment_statements(quoted):
+                cursor.execute(comment)
+
+
+def _columns_by_table(cursor: "Cursor", schema: str) -> dict[str, set[str]]:
+    cursor.execute(
+        "select table_name::text, array_agg(column_name::text) from information_schema.columns "
+        "where table_schema = $1 group by table_name",
+        [schema],
+    )
+    return {name: set(columns) for name, columns in cursor.fetchall()}
+
+
+def _sent_runs(
+    results: DuckDBPyConnection, cursor: "Cursor", schema: str, present: dict[str, set[str]]
+) -> list[str]:
+    """Refuses a schema whose tables are not this study's, since some would be replaced."""
+    is_ours = "is_latest" in present.get("runs", ())
+    rows = cursor.execute("select run_id from runs").fetchall() if is_ours else []
+    if set(rows) - set(results.sql("select run_id from runs").fetchall()) or (
+        not is_ours and present.keys() & result_tables(results).keys()
+    ):
+        raise ReindicateError(
+            f"PostgreSQL: schema {schema!r} holds tables or runs that are not this study's; "
+            "name another in publish.postgres.schema_name"
+        )
+    return [run_id for (run_id,) in rows]
+
+
+def _add_columns(cursor: "Cursor", relation: str, table: Table, present: set[str]) -> None:
+    for column, data_type in table.types.items():
+        if column not in present:
+            postgres_type = data_type.replace("DOUBLE", "DOUBLE PRECISION")
+            cursor.execute(f"alter table {relation} add {identifier(column)} {postgres_type}")

@@ -1,0 +1,91 @@
+"""Write a run back to the warehouse: all of it, or nothing."""
+
+import json
+from collections.abc import Mapping
+
+import polars as pl
+from duckdb import DuckDBPyConnection
+
+from reindicate.errors import ReindicateError
+from reindicate.sql import identifier, transaction
+from reindicate.warehouse import connect, current_build
+from reindicate.warehouse.results.catalog import tables_in
+from reindicate.warehouse.results.history import restore_history
+from reindicate.warehouse.results.marts import build_marts
+from reindicate.warehouse.results.run import Run, utc_now, versions
+from reindicate.warehouse.results.stored_format import stamp_format
+
+
+def save_run(run: Run, frames: Mapping[str, pl.DataFrame], copies: Mapping[str, str]) -> None:
+    """Store each frame, and each warehouse table named in `copies`, as `estimates.<key>`."""
+    build_marts(run.folder, run.study, [run.kind])
+    with connect(run.folder) as connection:
+        restore_history(connection, run.folder)
+        with transaction(connection):
+            _insert_run(connection, run, frames, copies)
+
+
+def preview(run: Run, copies: Mapping[str, str]) -> dict[str, pl.DataFrame]:
+    """The warehouse tables as their marts would show them, with nothing stored."""
+    build_marts(run.folder, run.study, [run.kind])
+    with connect(run.folder) as connection, transaction(connection, keep=False):
+        _insert_run(connection, run, {}, copies)
+        return {
+            name: connection.sql(
+                f"from marts.{identifier(name)} where run_id = ?", params=[run.run_id]
+            ).pl()
+            for name in copies
+        }
+
+
+def require_build(connection: DuckDBPyConnection, run: Run) -> None:
+    if run.cohort_build is not None and current_build(connection) != run.cohort_build:
+        raise ReindicateError(
+            f"{run.folder.warehouse}: its cohorts were rebuilt during this run, so nothing was "
+            "stored; run it again"
+        )
+
+
+def _insert_run(
+    connection: DuckDBPyConnection,
+    run: Run,
+    frames: Mapping[str, pl.DataFrame],
+    copies: Mapping[str, str],
+) -> None:
+    require_build(connection, run)
+    for name, frame in frames.items():
+        connection.register(f"frame_{name}", frame.to_arrow())
+    stored = tables_in(connection, "estimates")
+    for name, relation in {**copies, **{name: f"frame_{name}" for name in frames}}.items():
+        target = f"estimates.{identifier(name)}"
+        rows = f"select cast($run as varchar) as run_id, * from {relation}"
+        if name not in stored:
+            connection.execute(f"create table {target} as {rows}", {"run": run.run_id})
+            continue
+        for column, data_type, *_ in connection.sql(f"describe {relation}").fetchall():
+            if column not in stored[name].types:
+                connection.execute(f"alter table {target} add {identifier(column)} {data_type}")
+        connection.execute(f"insert into {target} by name {rows}", {"run": run.run_id})
+    record = {
+        "run_id": run.run_id,
+        "kind": run.kind,
+        "study_name": run.study.name,
+        "started_at": run.started_at,
+        "finished_at": utc_now(),
+        "is_simulated": run.is_simulated,
+        "seed": run.study.analysis.seed,
+        "min_cell_count": run.study.publish.min_cell_count,
+        "study": run.study.model_dump_json(),
+        "inputs": json.dumps(run.inputs),
+        "versions": json.dumps(versions()),
+        "timings": json.dumps(run.timings),
+    }
+    values = ", ".join(f"${column} as {column}" for column in record)
+    connection.execute(
+        f"""
+        insert into estimates.runs by name
+        select {values}, coalesce(max(run_number), 0) + 1 as run_number from estimates.runs
+        """,
+        record,
+    )
+    stamp_format(connection, "estimates")
