@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from reindicate.study.protocol_registry import Estimand
 from reindicate.study.section import Section
 
 PropensityModel = Literal["lstm", "logistic", "lstm_per_drug"]
@@ -12,7 +13,7 @@ PropensityModel = Literal["lstm", "logistic", "lstm_per_drug"]
 class Analysis(Section):
     propensity: list[PropensityModel] = Field(default=["lstm"], min_length=1)
     """Propensity models. The first is the primary analysis."""
-    estimand: Literal["att", "ate", "overlap"] = "att"
+    estimand: Estimand = "att"
     """Whose effect is estimated. The `liu2021` protocol always uses `ate`."""
     fdr: float = Field(0.05, gt=0, lt=1)
     """The false discovery rate that candidates are held to."""

@@ -1,7 +1,7 @@
 """The one model of study.yml, shared by the command line, dbt and Prefect."""
 
 from collections import Counter
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -13,6 +13,7 @@ from reindicate.study.knowledge import Knowledge
 from reindicate.study.literature import Literature
 from reindicate.study.offlabel import OffLabel
 from reindicate.study.protocol import Candidates, Comparator, Design, Eligibility
+from reindicate.study.protocol_registry import PROTOCOLS, Estimand, Protocol
 from reindicate.study.publish import Publish
 from reindicate.study.section import Section
 from reindicate.study.source import Source
@@ -67,8 +68,12 @@ class Study(Section):
         return self
 
     @property
-    def estimand(self) -> Literal["att", "ate", "overlap"]:
-        return "ate" if self.design.protocol == "liu2021" else self.analysis.estimand
+    def protocol(self) -> Protocol:
+        return PROTOCOLS[self.design.protocol]
+
+    @property
+    def estimand(self) -> Estimand:
+        return self.protocol.estimand or self.analysis.estimand
 
     def require(self, *sections: str, command: str) -> None:
         """Stop unless the sections that a command needs are filled in."""

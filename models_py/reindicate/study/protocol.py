@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self, TypeVar
 from pydantic import AfterValidator, Field, model_validator
 
 from reindicate.study.code_sets import MAX_DAYS, CodeSet, DrugTerm
+from reindicate.study.protocol_registry import PROTOCOLS
 from reindicate.study.section import Section
 
 T = TypeVar("T")
@@ -92,7 +93,7 @@ class Comparator(Section):
 
 
 class Design(Section):
-    protocol: Literal["new_user", "liu2021"] = "new_user"
+    protocol: Literal[tuple(PROTOCOLS)] = "new_user"  # type: ignore[valid-type]
     """`liu2021` reproduces the paper, whose cohort rules look into the future."""
     baseline_days: int = Field(365, ge=0, le=MAX_DAYS)
     """Continuous enrolment needed before the index date."""

@@ -10,12 +10,13 @@ from duckdb import DuckDBPyConnection
 from reindicate.study import Study, StudyFolder
 from reindicate.study.code_sets import CodeSet, NegativeControl, Outcome
 from reindicate.study.protocol import combination_parts
+from reindicate.study.protocol_registry import CohortRules
 from reindicate.warehouse.code_set_items import code_set_items
 
 ATC_CODE_LENGTHS = {1: 1, 2: 3, 3: 4, 4: 5}
 
 SETTINGS = {
-    "protocol": pl.String,
+    **dict.fromkeys(CohortRules.model_fields, pl.Boolean),
     "is_everyone": pl.Boolean,
     "min_age": pl.Int32,
     "max_age": pl.Int32,
@@ -107,9 +108,8 @@ def study_tables(study: Study, folder: StudyFolder) -> dict[str, pl.DataFrame]:
 
 def _settings(study: Study) -> dict[str, Any]:
     levels = study.candidates.levels
-    typed = (
-        study.eligibility.model_dump() | study.design.model_dump() | study.candidates.model_dump()
-    )
+    sections = study.protocol.rules, study.eligibility, study.design, study.candidates
+    typed = {name: value for section in sections for name, value in section}
     return {name: value for name, value in typed.items() if name in SETTINGS} | {
         "is_everyone": study.disease is not None and study.disease.is_everyone,
         "tries_ingredients": "ingredient" in levels,

@@ -7,7 +7,7 @@ unit_tests:
     given:
       - input: source('study', 'cohort_settings')
         rows:
-          - protocol: new_user
+          - requires_persistence: false
             baseline_days: 365
             min_age: 40
             max_age: 70
@@ -88,7 +88,11 @@ unit_tests:
     model: drug_starts
     given:
       - input: source('study', 'cohort_settings')
-        rows: [{protocol: liu2021, baseline_days: 365, persistence_days: 30}]
+        rows:
+          - starts_after_diagnosis_day: true
+            requires_persistence: true
+            baseline_days: 365
+            persistence_days: 30
       - *code_sets
       - *ingredients
       - *terms
@@ -129,7 +133,7 @@ unit_tests:
     given:
       - input: source('study', 'cohort_settings')
         rows:
-          - protocol: new_user
+          - requires_persistence: false
             tries_combinations: true
             tries_every_drug: true
             min_users: 2

@@ -5,7 +5,7 @@ unit_tests:
     model: index_dates
     given:
       - input: source('study', 'cohort_settings')
-        rows: [{protocol: new_user, baseline_days: 365, follow_up_days: 100}]
+        rows: [{censors_at_disenrolment: true, baseline_days: 365, follow_up_days: 100}]
       - input: ref('observation_period')
         rows: [{end_date: 2021-09-09}]
       - input: ref('combination_starts')

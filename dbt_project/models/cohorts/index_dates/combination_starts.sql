@@ -40,7 +40,7 @@ lapsed as (
     select starts.person_id, starts.ingredient_key
     from {{ ref('drug_starts') }} as starts
     cross join settings
-    where settings.tries_combinations and settings.protocol = 'liu2021' and not starts.is_persistent
+    where settings.tries_combinations and settings.requires_persistence and not starts.is_persistent
 ),
 
 eligible as (

@@ -103,7 +103,7 @@ select
     described.enrolled_until,
     described.is_persistent,
     case
-        when described.days_since_diagnosis < if(settings.protocol = 'liu2021', 1, 0)
+        when described.days_since_diagnosis < if(settings.starts_after_diagnosis_day, 1, 0)
             then 'diagnosis'
         when coalesce(described.days_enrolled, -1) < settings.baseline_days then 'baseline'
         when described.enrolled_until = described.index_date then 'follow_up'
@@ -114,7 +114,7 @@ select
         when described.index_date > settings.index_to then 'calendar'
         when described.has_excluded_condition then 'conditions'
         when described.has_excluded_drug then 'drugs'
-        when settings.protocol = 'liu2021' and not described.is_persistent then 'persistence'
+        when settings.requires_persistence and not described.is_persistent then 'persistence'
     end as failed_rule
 from described
 cross join settings

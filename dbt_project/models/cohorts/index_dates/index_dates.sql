@@ -120,14 +120,13 @@ followed as (
         starts.*,
         person.sex,
         least(starts.stop_date, switches.switch_date) - starts.index_date as days_on_drug,
-        -- The paper counts everyone as followed to the horizon.
         if(
-            settings.protocol = 'liu2021',
-            settings.follow_up_days,
-            least(settings.follow_up_days, starts.enrolled_until - starts.index_date)
+            settings.censors_at_disenrolment,
+            least(settings.follow_up_days, starts.enrolled_until - starts.index_date),
+            settings.follow_up_days
         )::integer as days_followed,
         case
-            when settings.protocol = 'liu2021' then 'horizon'
+            when not settings.censors_at_disenrolment then 'horizon'
             when person.death_date <= starts.index_date + days_followed then 'death'
             when days_followed = settings.follow_up_days then 'horizon'
             when starts.enrolled_until = settings.end_of_data then 'end_of_data'

@@ -23,7 +23,7 @@ unit_tests:
     model: outcomes
     given:
       - input: source('study', 'cohort_settings')
-        rows: [{protocol: new_user, challenge_lag_days: 20}]
+        rows: [{excludes_prior_outcome: true, challenge_lag_days: 20}]
       - &definitions
         input: ref('outcome_definitions')
         rows: [{outcome_id: 0, lag_days: 0}, {outcome_id: 1, lag_days: 10}]
@@ -67,7 +67,7 @@ unit_tests:
     model: outcomes
     given:
       - input: source('study', 'cohort_settings')
-        rows: [{protocol: liu2021, challenge_lag_days: 20}]
+        rows: [{excludes_prior_outcome: false, challenge_lag_days: 20}]
       - *definitions
       - *index_dates
       - input: ref('code_set_events')

@@ -12,7 +12,7 @@ claims as (
 ),
 
 -- Anyone with a claim by the index date is left out, so only first claims and first events matter.
--- A lag passes over early claims, and liu2021 keeps those people: both need every claim.
+-- A lag passes over early claims, and some protocols keep those people: both need every claim.
 candidate_events as (
     select
         claims.code_set_id,
@@ -23,7 +23,7 @@ candidate_events as (
         min(claims.event_date) filter (claims.confirms_date is not null) as event_date
     from claims
     cross join settings
-    where settings.protocol != 'liu2021'
+    where settings.excludes_prior_outcome
     group by all
     union all
     select
@@ -35,7 +35,7 @@ candidate_events as (
         claims.event_date
     from claims
     cross join settings
-    where settings.protocol = 'liu2021' or claims.lag_days > 0
+    where not settings.excludes_prior_outcome or claims.lag_days > 0
 ),
 
 first_events as (

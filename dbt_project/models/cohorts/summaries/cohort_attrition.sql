@@ -12,7 +12,7 @@ rules as (
         (3, 'fill', 'A first fill of a systemic product'),
         (4, 'diagnosis', case
             when settings.is_everyone then 'Not before the first enrolment'
-            when settings.protocol = 'liu2021' then 'After the first diagnosis'
+            when settings.starts_after_diagnosis_day then 'After the first diagnosis'
             else 'On or after the first diagnosis'
         end),
         (5, 'baseline', format('Enrolled for the {} days before', settings.baseline_days)),
@@ -21,7 +21,7 @@ rules as (
         (8, 'calendar', 'Between index_from and index_to'),
         (9, 'conditions', 'No excluded condition'),
         (10, 'drugs', 'No excluded drug'),
-        (11, 'persistence', if(settings.protocol = 'liu2021', 'Persistent use', null)),
+        (11, 'persistence', if(settings.requires_persistence, 'Persistent use', null)),
         (12, 'users', format('At least {} users, or needed as a comparator', settings.min_users)),
         (13, 'tried', 'Tried as a candidate')
     ) as rules (step, rule_key, rule)

@@ -32,7 +32,7 @@ unit_tests:
     model: trial_members
     given:
       - input: source('study', 'cohort_settings')
-        rows: [{protocol: new_user, max_per_user: 10, seed: 0}]
+        rows: [{samples_comparators: true, max_per_user: 10, seed: 0}]
       - input: ref('trials')
         rows: [{trial_id: 0, exposure_id: 0, comparator: pooled, n_users: 0, n_eligible_comparators: 2}]
       - input: ref('trial_designs')

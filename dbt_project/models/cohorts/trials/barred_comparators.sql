@@ -9,7 +9,7 @@ with barred_drugs as (
 select
     barred_drugs.trial_id,
     episodes.person_id,
-    min(if(settings.protocol = 'liu2021', date '0001-01-01', episodes.start_date)) as barred_from
+    min(if(settings.bars_future_users, date '0001-01-01', episodes.start_date)) as barred_from
 from {{ ref('drug_episodes') }} as episodes
 inner join barred_drugs on episodes.ingredient_key = barred_drugs.ingredient_key
 cross join {{ source('study', 'cohort_settings') }} as settings

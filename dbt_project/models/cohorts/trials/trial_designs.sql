@@ -25,7 +25,7 @@ comparisons as (
     ) as extra (position, comparator, role)
     cross join settings
     where
-        settings.protocol = 'new_user'
+        settings.adds_challenge_trials
         and extra.comparator not in (select strategies.comparator from strategies)
 ),
 

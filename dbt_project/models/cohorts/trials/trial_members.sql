@@ -8,7 +8,7 @@ with samples as (
             greatest(settings.max_per_user * trials.n_users, 10000),
             greatest(200000, 3 * trials.n_users)
         ) / trials.n_eligible_comparators as wanted_share,
-        ceil({{ n_lots() }} * if(settings.protocol = 'liu2021', 1, least(wanted_share, 1)))::integer
+        ceil({{ n_lots() }} * if(settings.samples_comparators, least(wanted_share, 1), 1))::integer
             as n_lots,
         (hash(hash(exposures.drug_id, trials.comparator, settings.seed)) % {{ n_lots() }})::integer
             as first_lot
