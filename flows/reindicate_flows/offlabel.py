@@ -5,21 +5,21 @@ from duckdb import DuckDBPyConnection
 
 from reindicate.errors import ReindicateError
 from reindicate.evidence.offlabel.ablation import choose_and_test
-from reindicate.evidence.offlabel.claim_evidence import claim_evidence
+from reindicate.evidence.offlabel.claim_events import claim_events
+from reindicate.evidence.offlabel.coded_events import CodedEvents, Count
 from reindicate.evidence.offlabel.empirical_features import (
     MODELS,
     read_empirical_features,
     store_events,
 )
-from reindicate.evidence.offlabel.evidence import Count, Evidence
 from reindicate.evidence.offlabel.findings import read_severity, scored_pairs, store_every_score
+from reindicate.evidence.offlabel.grid import PairGrid, build_grid
 from reindicate.evidence.offlabel.known_uses import KnownUses, read_known_uses
 from reindicate.evidence.offlabel.learning import Learner
-from reindicate.evidence.offlabel.note_evidence import annotate_notes
+from reindicate.evidence.offlabel.note_events import annotate_notes
 from reindicate.evidence.offlabel.note_lexicon import build_note_lexicon
 from reindicate.evidence.offlabel.notes import note_files
 from reindicate.evidence.offlabel.products import read_products
-from reindicate.evidence.offlabel.vocabulary import Vocabulary, build_vocabulary
 from reindicate.evidence.text import load_lexicon
 from reindicate.study import Study, StudyFolder
 from reindicate.study.offlabel import OffLabel
@@ -45,33 +45,33 @@ def offlabel(folder: StudyFolder, study: Study) -> None:
     check_destinations(study)
     with recorded_run(folder, study, "offlabel") as run:
         known = step("Read known uses")(read_known_uses)(folder, study, settings)
-        evidence, vocabulary = _gather_events(run, settings, known)
+        events, grid = _gather_events(run, settings, known)
         step("Count co-mentions")(run_dbt)(folder, [MODELS], study=study)
-        frames = _classify(run, settings, evidence, vocabulary)
-        source = pl.lit(evidence.source).alias("evidence_source")
+        frames = _classify(run, settings, events, grid)
+        source = pl.lit(events.source).alias("evidence_source")
         publish_run(run, {name: frame.with_columns(source) for name, frame in frames.items()})
         _show_findings(folder)
 
 
 @step("Find drugs and conditions")
-def _gather_events(run: Run, settings: OffLabel, known: KnownUses) -> tuple[Evidence, Vocabulary]:
+def _gather_events(run: Run, settings: OffLabel, known: KnownUses) -> tuple[CodedEvents, PairGrid]:
     severity = read_severity(settings.severity and run.folder.resolve(settings.severity))
     if not settings.notes:
         run.inputs["cohort_build"] = refresh_cohorts(run.folder, run.study, cluster())
     with connect(run.folder) as connection:
         if settings.notes:
             load_inputs(connection, run.study, run.folder, read_claims=False)
-            evidence = _from_notes(connection, run, settings, known)
+            events = _from_notes(connection, run, settings, known)
         else:
-            evidence = claim_evidence(connection, known)
-        vocabulary = build_vocabulary(evidence, known, severity)
-        store_events(connection, evidence, vocabulary, settings.window_days)
-    return evidence, vocabulary
+            events = claim_events(connection, known)
+        grid = build_grid(events, known, severity)
+        store_events(connection, events, grid, settings.window_days)
+    return events, grid
 
 
 def _from_notes(
     connection: DuckDBPyConnection, run: Run, settings: OffLabel, known: KnownUses
-) -> Evidence:
+) -> CodedEvents:
     resolve = run.folder.resolve
     files = note_files(map(resolve, settings.notes))
     run.inputs["notes"] = [{"file": file.name, "bytes": file.stat().st_size} for file in files]
@@ -85,11 +85,11 @@ def _from_notes(
 
 @step("Train, test and score")
 def _classify(
-    run: Run, settings: OffLabel, evidence: Evidence, vocabulary: Vocabulary
+    run: Run, settings: OffLabel, events: CodedEvents, grid: PairGrid
 ) -> dict[str, pl.DataFrame]:
     with connect(run.folder) as connection:
-        empirical = read_empirical_features(connection, vocabulary.shape)
-    learner = Learner(empirical, vocabulary.knowledge, run.study.analysis.seed)
+        empirical = read_empirical_features(connection, grid.shape)
+    learner = Learner(empirical, grid.knowledge, run.study.analysis.seed)
     if learner.n_uses < FEW_USES:
         warn(f"Only {learner.n_uses} known uses occur in the data, so probabilities are rough.")
     if not learner.has_priors:
@@ -99,18 +99,18 @@ def _classify(
     choice = choose_and_test(learner, settings)
     probability = learner.probabilities(choice.classifier, choice.features)
     with connect(run.folder) as connection:
-        store_every_score(connection, vocabulary, probability)
-    pairs = scored_pairs(vocabulary, probability, empirical, settings)
+        store_every_score(connection, grid, probability)
+    pairs = scored_pairs(grid, probability, empirical, settings)
     counts = [
-        Count("people", evidence.n_people, is_patient_level=True),
-        *evidence.counts,
-        *vocabulary.counts,
+        Count("people", events.n_people, is_patient_level=True),
+        *events.counts,
+        *grid.counts,
         Count("known uses in the data", learner.n_uses),
-        Count("known uses learnt from", int(learner.examples.is_use.sum())),
-        Count("negative examples", int((~learner.examples.is_use).sum())),
+        Count("known uses learnt from", int(learner.labelled.is_use.sum())),
+        Count("negative examples", int((~learner.labelled.is_use).sum())),
         Count(
             "negatives set aside: the data show a use",
-            int(learner.is_doubtful(choice.features).sum()),
+            int(learner.looks_like_use(choice.features).sum()),
         ),
         Count("pairs scored", probability.size),
         Count("pairs at min_probability", int((probability >= settings.min_probability).sum())),

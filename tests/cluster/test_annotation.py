@@ -8,7 +8,7 @@ import polars as pl
 from reindicate.evidence.literature import abstracts
 from reindicate.evidence.literature.names import resolve_names
 from reindicate.evidence.offlabel.known_uses import read_known_uses
-from reindicate.evidence.offlabel.note_evidence import annotate_notes
+from reindicate.evidence.offlabel.note_events import annotate_notes
 from reindicate.evidence.offlabel.note_lexicon import build_note_lexicon
 from reindicate.evidence.offlabel.notes import note_files
 from reindicate.evidence.offlabel.products import read_products
@@ -39,9 +39,9 @@ def test_notes(scheduler, tmp_path):
 
     def annotate(runner):
         with duckdb.connect() as connection:
-            evidence = annotate_notes(connection, files, None, terms, runner)
-            mentions = connection.sql(f"{evidence.events_sql} order by all").fetchall()
-        return mentions, evidence.n_people, evidence.counts
+            events = annotate_notes(connection, files, None, terms, runner)
+            mentions = connection.sql(f"{events.query} order by all").fetchall()
+        return mentions, events.n_people, events.counts
 
     spread, alone = on_workers_and_alone(scheduler, tmp_path, annotate)
     assert spread == alone

@@ -144,12 +144,12 @@ def test_claims_serve_in_place_of_notes(tmp_path):
                 "concept_id": first + n,
                 "concept_name": f"{domain} {chr(97 + n % 26)}{chr(97 + n // 26)}",
                 "domain_id": domain,
-                "vocabulary_id": vocabulary,
+                "vocabulary_id": grid,
                 "concept_class_id": kind,
                 "standard_concept": "S",
                 "concept_code": str(9000 + first + n),
             }
-            for first, domain, vocabulary, kind in (
+            for first, domain, grid, kind in (
                 (100, "Drug", "RxNorm", "Ingredient"),
                 (200, "Condition", "SNOMED", "Clinical Finding"),
             )

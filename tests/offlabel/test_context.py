@@ -32,7 +32,7 @@ CASES = [
     "Negative for: <fever/n>, <chills/n>",
     "Denies the following symptoms: <fever/n>, <chills/n>",
     "No <fever/n>\n<Asthma/>",
-    "No evidence of\n<PNEUMONIA/n> or\n<edema/n>",
+    "No events of\n<PNEUMONIA/n> or\n<edema/n>",
     "No <fever/n>\n- <asthma/>",
     "No 2.5 cm <mass/n> seen by Dr. Lee or <nodule/n>.",
     "<Migraine without aura/> and <asthma/>.",

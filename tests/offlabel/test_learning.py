@@ -8,7 +8,7 @@ from scipy.special import expit
 from reindicate.errors import ReindicateError
 from reindicate.evidence.offlabel.ablation import FEATURE_SETS, choose_and_test, measure
 from reindicate.evidence.offlabel.classifiers import Svm, fit_platt
-from reindicate.evidence.offlabel.examples import draw_examples
+from reindicate.evidence.offlabel.labelled_pairs import draw_labelled_pairs
 from reindicate.evidence.offlabel.learning import Learner, Setup
 from reindicate.evidence.offlabel.prior_features import PRIOR_FEATURES, TRAIT_KINDS, PriorKnowledge
 from reindicate.study.offlabel import OffLabel
@@ -38,13 +38,13 @@ def test_negatives_are_four_to_one_unknown_and_as_frequent():
     patients = np.arange(1, 301) ** 2
     uses = random.random((300, 300)) < np.outer(patients, patients) / patients[-1] ** 2 / 20
     listed_elsewhere = random.random(uses.shape) < 0.05
-    examples = draw_examples(uses, listed_elsewhere, patients, patients, seed=0)
-    negatives = examples.where(~examples.is_use)
+    labelled = draw_labelled_pairs(uses, listed_elsewhere, patients, patients, seed=0)
+    negatives = labelled.where(~labelled.is_use)
     assert negatives.as_flags(uses.shape).sum() == 4 * uses.sum()
     assert not (negatives.as_flags(uses.shape) & (uses | listed_elsewhere)).any()
-    for items in (examples.drugs, examples.indications):
+    for items in (labelled.drugs, labelled.indications):
         deciles = [
-            np.quantile(items[examples.is_use == is_use], [0.1, 0.5, 0.9]) for is_use in (0, 1)
+            np.quantile(items[labelled.is_use == is_use], [0.1, 0.5, 0.9]) for is_use in (0, 1)
         ]
         assert deciles[0] == pytest.approx(deciles[1], abs=5)
 
@@ -76,7 +76,7 @@ def test_tested_pairs_cannot_reach_the_model():
     known = regular_uses(per_drug=4)
     first = learner(known, known)
     second = learner(known, known)
-    tested = first.examples.where(first.examples.fold == 0).as_flags(SHAPE)
+    tested = first.labelled.where(first.labelled.fold == 0).as_flags(SHAPE)
     second._knowledge = replace(first._knowledge, known=known ^ tested, reference=tested)
     setup = Setup("svm", FEATURE_SETS["extended"], 0)
     assert np.array_equal(first.fit([setup])[0].scores, second.fit([setup])[0].scores)
@@ -85,7 +85,7 @@ def test_tested_pairs_cannot_reach_the_model():
 @pytest.mark.parametrize("per_drug", [1, 3])
 def test_unlisted_uses_are_found_even_if_drawn_as_negatives(per_drug):
     known = regular_uses(per_drug)
-    negatives = learner(known, known).examples
+    negatives = learner(known, known).labelled
     hidden = negatives.where(~negatives.is_use & (np.arange(len(negatives)) % 150 == 0))
     hidden = hidden.as_flags(SHAPE)
     model = learner(known, known | hidden)

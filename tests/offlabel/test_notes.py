@@ -9,13 +9,13 @@ import pytest
 
 from reindicate.errors import ReindicateError
 from reindicate.evidence.offlabel.findings import read_severity, scored_pairs
+from reindicate.evidence.offlabel.grid import build_grid
 from reindicate.evidence.offlabel.known_uses import read_known_uses
-from reindicate.evidence.offlabel.note_evidence import annotate_notes
+from reindicate.evidence.offlabel.note_events import annotate_notes
 from reindicate.evidence.offlabel.note_lexicon import build_note_lexicon
 from reindicate.evidence.offlabel.notes import MAX_NOTE_CHARACTERS, note_files, read_notes
 from reindicate.evidence.offlabel.prior_features import prior_features
 from reindicate.evidence.offlabel.products import read_products
-from reindicate.evidence.offlabel.vocabulary import build_vocabulary
 from reindicate.evidence.text import load_lexicon
 from reindicate.study import Study, StudyFolder
 from reindicate.study.offlabel import OffLabel
@@ -63,22 +63,22 @@ def study_of(root, without=None):
         load_lexicon(root / "lexicon.csv"), known, read_products([root / "products.csv"])
     )
     connection = duckdb.connect()
-    evidence = annotate_notes(connection, [root / "notes.csv"], None, terms)
-    vocabulary = build_vocabulary(evidence, known, read_severity(None))
-    return connection.sql(evidence.events_sql).pl(), evidence, vocabulary
+    events = annotate_notes(connection, [root / "notes.csv"], None, terms)
+    grid = build_grid(events, known, read_severity(None))
+    return connection.sql(events.query).pl(), events, grid
 
 
 def test_brands_become_ingredients_and_conditions_their_nearest_indication(tmp_path):
-    events, evidence, vocabulary = study_of(tmp_path)
-    names = {True: vocabulary.drugs["drug_name"], False: vocabulary.indications["indication_name"]}
-    coded = events.join(vocabulary.codes, on="code").select("event_date", "is_drug", "item_id")
+    mentions, events, grid = study_of(tmp_path)
+    names = {True: grid.drugs["drug_name"], False: grid.indications["indication_name"]}
+    coded = mentions.join(grid.codes, on="code").select("event_date", "is_drug", "item_id")
     assert sorted((day.day, names[is_drug][item]) for day, is_drug, item in coded.iter_rows()) == [
         *((1, name) for name in ("acetaminophen", "aspirin", "caffeine", "severe pain")),
         (2, "mania"),
         *((3, name) for name in ("lithium carbonate", "mood disorder", "pain")),
     ]
-    counts = {count.measure: count.value for count in [*evidence.counts, *vocabulary.counts]}
-    assert evidence.n_people == 4
+    counts = {count.measure: count.value for count in [*events.counts, *grid.counts]}
+    assert events.n_people == 4
     assert {measure: n for measure, n in counts.items() if "left out" in measure and n} == {
         "notes left out: no person, date or text": 2,
         "mentions left out: negated": 1,
@@ -90,10 +90,10 @@ def test_brands_become_ingredients_and_conditions_their_nearest_indication(tmp_p
 
 
 def test_known_uses_and_their_relatives_are_never_findings(tmp_path):
-    *_, vocabulary = study_of(tmp_path)
-    certain = np.ones(vocabulary.shape, np.float32)
+    *_, grid = study_of(tmp_path)
+    certain = np.ones(grid.shape, np.float32)
     counts = ("n_comentioned", "n_drug_patients", "n_with_both", "n_drug_first")
-    pairs = scored_pairs(vocabulary, certain, dict.fromkeys(counts, 20 * certain), OffLabel())
+    pairs = scored_pairs(grid, certain, dict.fromkeys(counts, 20 * certain), OffLabel())
     status = {(d, i): s for d, i, s in pairs["drug_name", "indication_name", "label_status"].rows()}
     assert status["aspirin", "pain"] == "approved"
     assert status["aspirin", "severe pain"] == "subtype_of_approved"
@@ -108,15 +108,15 @@ def test_known_uses_and_their_relatives_are_never_findings(tmp_path):
 
 def test_deleting_a_pair_from_the_files_leaves_its_features_unchanged(tmp_path):
     def features(without):
-        *_, vocabulary = study_of(tmp_path, without)
+        *_, grid = study_of(tmp_path, without)
         pair = (
-            vocabulary.drugs["drug_name"].index_of("caffeine"),
-            vocabulary.indications["indication_name"].index_of("pain"),
+            grid.drugs["drug_name"].index_of("caffeine"),
+            grid.indications["indication_name"].index_of("pain"),
         )
-        values = {name: matrix[pair] for name, matrix in prior_features(vocabulary.knowledge)}
-        return vocabulary.knowledge.known[pair], values
+        values = {name: matrix[pair] for name, matrix in prior_features(grid.knowledge)}
+        return grid.knowledge.known[pair], values
 
-    # Another use holds caffeine in the vocabulary.
+    # Another use holds caffeine in the grid.
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(FILES, "uses.csv", FILES["uses.csv"] + "\ncaffeine,mood disorder,off-label")
         (listed, before), (still_listed, after) = features(None), features("caffeine,pain")

@@ -44,17 +44,17 @@ class Choice:
 
 
 def choose_and_test(learner: Learner, settings: OffLabel) -> Choice:
-    """The test fold plays no part in the choice."""
+    """Choose a classifier on the validation fold, then measure it on the test fold."""
     sets = FEATURE_SETS if learner.has_priors else SETS_WITHOUT_PRIORS
-    *_, papers, extended = sets
-    chosen_set = papers if settings.features == "paper" else extended
+    *_, paper_set, extended_set = sets
+    chosen_set = paper_set if settings.features == "paper" else extended_set
     classifier: str = settings.classifier
     if classifier == "auto":
-        rivals = [
+        setups = [
             Setup(name, sets[chosen_set], VALIDATION_FOLD, (TEST_FOLD,)) for name in CLASSIFIERS
         ]
-        f1 = [measure(fit)["f1"] or 0 for fit in learner.fit(rivals)]
-        classifier = rivals[int(np.argmax(f1))].classifier
+        f1 = [measure(fit)["f1"] or 0 for fit in learner.fit(setups)]
+        classifier = setups[int(np.argmax(f1))].classifier
 
     chosen = chosen_set, classifier
     tested = (

@@ -22,7 +22,7 @@ _KERNEL_CELLS = 2**18
 
 class Classifier(Protocol):
     def score(self, rows: Matrix) -> Scores:
-        """Above 0 for a pair that is taken to be a use."""
+        """A score above 0 means that the pair is taken to be a use."""
 
 
 class Svm:
@@ -77,7 +77,7 @@ class Boosting:
 
 
 def _unskewed(rows: Matrix, names: Sequence[str]) -> Matrix:
-    """Counts and ratios as logarithms. Even trees need it, as they split half way across a gap."""
+    """Take logarithms of counts and ratios. Trees need it too: they split halfway across a gap."""
     is_skewed = [name.startswith(("n_", "chi_", "reporting_")) for name in names]
     return np.log1p(rows, out=rows.copy(), where=is_skewed)
 
@@ -89,7 +89,7 @@ CLASSIFIERS: dict[str, Callable[[Matrix, Labels, Sequence[str]], Classifier]] = 
 
 
 def fit_platt(scores: Scores, is_use: Labels) -> Callable[[Scores], Scores]:
-    """A sigmoid through held-out scores. Softened labels keep it finite if they separate."""
+    """Fit a sigmoid to held-out scores. Smoothed labels keep it finite if the classes separate."""
     n_uses, n_others = is_use.sum(), (~is_use).sum()
     target = np.where(is_use, (n_uses + 1) / (n_uses + 2), 1 / (n_others + 2))
     line = LogisticRegression(C=np.inf).fit(

@@ -1,11 +1,11 @@
-"""Into and out of the dbt models that count drugs and indications per patient."""
+"""Store the events that dbt counts, and read back the features that it computes from them."""
 
 import numpy as np
 from duckdb import DuckDBPyConnection
 
-from reindicate.evidence.offlabel.evidence import Evidence
+from reindicate.evidence.offlabel.coded_events import CodedEvents
+from reindicate.evidence.offlabel.grid import PairGrid
 from reindicate.evidence.offlabel.prior_features import Matrix
-from reindicate.evidence.offlabel.vocabulary import Vocabulary
 
 MODELS = "+empirical_features"
 EMPIRICAL_FEATURES = (
@@ -30,18 +30,18 @@ _BATCH_ROWS = 500_000
 
 
 def store_events(
-    connection: DuckDBPyConnection, evidence: Evidence, vocabulary: Vocabulary, window_days: int
+    connection: DuckDBPyConnection, events: CodedEvents, grid: PairGrid, window_days: int
 ) -> None:
-    connection.register("offlabel_codes", vocabulary.codes.to_arrow())
+    connection.register("offlabel_codes", grid.codes.to_arrow())
     connection.execute(
         f"""
         begin;
         truncate offlabel.events;
         truncate offlabel.settings;
-        insert into offlabel.settings values ({evidence.n_people:d}, {window_days:d});
+        insert into offlabel.settings values ({events.n_people:d}, {window_days:d});
         insert into offlabel.events
         select person_id, event_date, is_drug, item_id, sentence_id
-        from ({evidence.events_sql}) inner join offlabel_codes using (code);
+        from ({events.query}) inner join offlabel_codes using (code);
         commit;
         """
     )

@@ -1,4 +1,4 @@
-"""From probabilities to findings: what is likely in use, and on no record."""
+"""A finding is a pair of drug and indication that is likely in use and that no table lists."""
 
 from pathlib import Path
 
@@ -7,13 +7,13 @@ import polars as pl
 from duckdb import DuckDBPyConnection
 
 from reindicate.errors import ReindicateError
+from reindicate.evidence.offlabel.grid import PairGrid
 from reindicate.evidence.offlabel.prior_features import (
     Matrix,
     PairFlags,
     PriorKnowledge,
     count_uses,
 )
-from reindicate.evidence.offlabel.vocabulary import Vocabulary
 from reindicate.ingest.files import read_table
 from reindicate.study.offlabel import OffLabel
 
@@ -43,11 +43,11 @@ def read_severity(path: Path | None) -> pl.DataFrame:
 
 
 def scored_pairs(
-    vocabulary: Vocabulary, probability: Matrix, empirical: dict[str, Matrix], settings: OffLabel
+    grid: PairGrid, probability: Matrix, empirical: dict[str, Matrix], settings: OffLabel
 ) -> pl.DataFrame:
     """The known uses, and the pairs that enough patients have together."""
-    n_drugs, n_indications = vocabulary.shape
-    statuses = _label_statuses(vocabulary.knowledge)
+    n_drugs, n_indications = grid.shape
+    statuses = _label_statuses(grid.knowledge)
     is_common = empirical["n_comentioned"] >= settings.min_patients
     pairs = np.nonzero(is_common | statuses["known"][:n_drugs, :n_indications])
     status = pl.coalesce(
@@ -61,14 +61,14 @@ def scored_pairs(
                 **{name: empirical[of][pairs].astype(np.int64) for name, of in _COUNTS.items()},
             }
         )
-        .hstack(vocabulary.drugs.select("drug_id", "drug_name")[pairs[0]])
-        .hstack(vocabulary.indications.select("indication_id", "indication_name")[pairs[1]])
+        .hstack(grid.drugs.select("drug_id", "drug_name")[pairs[0]])
+        .hstack(grid.indications.select("indication_id", "indication_name")[pairs[1]])
         .with_columns(label_status=status.fill_null("unlisted"))
         .with_columns(
             is_finding=(pl.col("label_status") == "unlisted")
             & (pl.col("probability") >= settings.min_probability)
         )
-        .join(vocabulary.severity, on="drug", how="left", maintain_order="left")
+        .join(grid.severity, on="drug", how="left", maintain_order="left")
         .with_columns(
             drug_first_fraction=pl.col("n_drug_first") / pl.col("n_with_both").replace(0, None)
         )
@@ -76,17 +76,15 @@ def scored_pairs(
     )
 
 
-def store_every_score(
-    connection: DuckDBPyConnection, vocabulary: Vocabulary, probability: Matrix
-) -> None:
-    """In the private warehouse, as `offlabel.pair_scores`. Its numbers are the dbt models'."""
+def store_every_score(connection: DuckDBPyConnection, grid: PairGrid, probability: Matrix) -> None:
+    """Store `offlabel.pair_scores` in the private warehouse, numbered as in the dbt models."""
     drug, indication = np.indices(probability.shape, np.int32).reshape(2, -1)
     scores = pl.DataFrame(
         {"drug": drug, "indication": indication, "probability": probability.ravel()}
     )
     tables = {
-        "drugs": vocabulary.drugs,
-        "indications": vocabulary.indications,
+        "drugs": grid.drugs,
+        "indications": grid.indications,
         "pair_scores": scores,
     }
     for name, table in tables.items():
@@ -95,7 +93,7 @@ def store_every_score(
 
 
 def _label_statuses(knowledge: PriorKnowledge) -> dict[str, PairFlags]:
-    """In order of precedence."""
+    """The pairs that have each status. A pair takes the first status that it has."""
     known = knowledge.known | knowledge.reference
     return {
         "approved": knowledge.approved,

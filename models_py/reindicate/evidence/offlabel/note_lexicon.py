@@ -8,7 +8,7 @@ from reindicate.evidence.knowledge import link_diseases
 from reindicate.evidence.offlabel.known_uses import KnownUses
 from reindicate.evidence.text import Annotator, Lexicon
 
-# A lower source wins a term. A brand must become its ingredients, whoever else lists it.
+# A term goes to the source with the lowest number, so a brand always becomes its ingredients.
 _BEFORE_ALL, _AFTER_ALL = -1, 1_000
 
 

@@ -93,7 +93,7 @@ class Annotator:
 
 
 def _expand(firsts: Positions, counts: Positions) -> tuple[Positions, Positions]:
-    """For ranges given by first member and length: each member's range, and the member."""
+    """Expand ranges, given by first member and length, into (range number, member) arrays."""
     ranges = np.repeat(np.arange(len(counts)), counts)
     return ranges, np.arange(len(ranges)) + (firsts - np.cumsum(counts) + counts)[ranges]
 
@@ -121,7 +121,10 @@ def _clear_of_earlier(starts: Positions, ends: Positions) -> NDArray[np.bool_]:
 def _with_abbreviations(
     words: Words, senses: Positions, starts: Positions, ends: Positions
 ) -> tuple[Positions, Positions, Positions]:
-    """A defined short form means what its long form ends in, or nothing, whatever the lexicon."""
+    """A short form that the text defines takes the concept that ends its long form, if any.
+
+    What the lexicon lists for those letters no longer applies.
+    """
     definitions = find_definitions(words)
     if definitions.is_empty() or not len(senses):
         return senses, starts, ends

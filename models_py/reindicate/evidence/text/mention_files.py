@@ -1,12 +1,12 @@
 """Annotate files of documents into one Parquet file of mentions."""
 
-import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
+from reindicate.atomic import replacing
 from reindicate.errors import ReindicateError
 from reindicate.evidence.text.annotator import Annotator
 from reindicate.evidence.text.context import add_context
@@ -25,11 +25,11 @@ class Annotated:
 def annotate_files(documents: Iterable[Path], annotator: Annotator, out: Path) -> Annotated:
     """The file appears whole or not at all, and only its owner can read it: notes are private."""
     out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".annotate-") as scratch:
+    with replacing(out) as draft:
         parts: list[Path] = []
         citations, n_records, n_empty = [], 0, 0
         for batch in read_documents(documents):
-            parts.append(Path(scratch, f"{len(parts)}.parquet"))
+            parts.append(draft.with_name(f"{len(parts)}.part"))
             _mentions(batch, annotator).write_parquet(parts[-1], compression="lz4")
             from_pubmed = batch.filter(pl.col("version").is_not_null())
             citations.append(from_pubmed.select("record", "pmid", "version", "is_deleted"))
@@ -40,13 +40,11 @@ def annotate_files(documents: Iterable[Path], annotator: Annotator, out: Path) -
         index = pl.concat(citations)
         standing = standing_records(index, "pmid").implode()
         withdrawn = index["record"].filter(~index["record"].is_in(standing))
-        whole = Path(scratch, "whole.parquet")
         mentions = pl.scan_parquet(parts, glob=False, hive_partitioning=False)
         kept = mentions.filter(~pl.col("record").is_in(withdrawn.implode())).drop("record")
-        kept.sink_parquet(whole)
-        n_mentions = pl.scan_parquet(whole, glob=False).select(pl.len()).collect().item()
-        whole.chmod(0o600)
-        whole.replace(out)
+        kept.sink_parquet(draft)
+        n_mentions = pl.scan_parquet(draft, glob=False).select(pl.len()).collect().item()
+        draft.chmod(0o600)
     return Annotated(n_records - len(withdrawn), n_empty, len(withdrawn), n_mentions)
 
 

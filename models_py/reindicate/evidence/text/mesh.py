@@ -54,12 +54,11 @@ def read_mesh_xml(path: Path) -> pl.DataFrame:
 
 def mesh_table_records(table: pl.DataFrame) -> pl.DataFrame:
     """From mesh_id, name, synonyms and tree_numbers. A table with no tree numbers lists drugs."""
-    has_trees = "tree_numbers" in table.columns and table["tree_numbers"].count() > 0
-    trees = pl.col("tree_numbers") if has_trees else pl.lit(None, pl.String)
+    has_trees = table["tree_numbers"].count() > 0
     return table.select(
         concept_id="mesh_id",
         terms=pl.concat_str("name", "synonyms", separator="|", ignore_nulls=True).str.split("|"),
-        trees=trees.str.split("|"),
+        trees=pl.col("tree_numbers").str.split("|"),
         headings=pl.lit([], pl.List(pl.String)),
         stated_group=pl.lit(None if has_trees else "chemical", pl.String),
     )

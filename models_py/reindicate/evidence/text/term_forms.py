@@ -142,12 +142,12 @@ def _fold(terms: pl.DataFrame) -> pl.DataFrame:
     folded = pl.concat(_spelling(terms["term"].slice(first, TERMS_AT_ONCE)) for first in slices)
     term, length, capitals = pl.col("term"), pl.col("form").str.len_chars(), pl.col("capitals")
     # Where a whole lexicon is in capitals, they do not mark acronyms.
-    is_shouted = (term == term.str.to_uppercase()).mean().over("source") > 0.9
+    is_all_capitals = (term == term.str.to_uppercase()).mean().over("source") > 0.9
     is_symbol = (pl.col("group") == "gene") & ~term.str.contains(r"[\s\d]|[a-z]{4}")
     is_acronym = (capitals > 1) & (
         (length <= 3)
         | is_symbol
-        | ((length <= LONGEST_ACRONYM) & ~is_shouted & ~term.str.contains(r"[a-z]{3}"))
+        | ((length <= LONGEST_ACRONYM) & ~is_all_capitals & ~term.str.contains(r"[a-z]{3}"))
     )
     return terms.hstack(folded).with_columns(
         capitals=pl.when(is_acronym).then(capitals).when(length <= 2).then(1).otherwise(0)

@@ -5,7 +5,7 @@ import polars as pl
 
 from reindicate.evidence.text.context.phrases import Spans
 from reindicate.evidence.text.context.scopes import judge_mentions
-from reindicate.evidence.text.context.words import Words
+from reindicate.evidence.text.context.tokens import Tokens
 
 __all__ = ["CONTEXT_SCHEMA", "add_context"]
 
@@ -47,9 +47,9 @@ def add_context(documents: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame
 
 
 def _judge_chunk(texts: pl.Series, mentions: pl.DataFrame) -> pl.DataFrame:
-    # A last word of its own gives a mention made only of symbols a position to stand at.
-    words = Words.of(pl.concat([texts, pl.Series(["end"])]))
-    offsets = words.document_starts[mentions["document"].to_numpy()]
-    first = np.searchsorted(words.ends, offsets + mentions["start"].to_numpy(), side="right")
-    stop = np.searchsorted(words.starts, offsets + mentions["end"].to_numpy())
-    return judge_mentions(words, Spans(first, stop)).with_columns(mentions["row"])
+    # The extra word gives a position to a final mention that is made only of symbols.
+    tokens = Tokens.of(pl.concat([texts, pl.Series(["end"])]))
+    offsets = tokens.document_starts[mentions["document"].to_numpy()]
+    first = np.searchsorted(tokens.ends, offsets + mentions["start"].to_numpy(), side="right")
+    stop = np.searchsorted(tokens.starts, offsets + mentions["end"].to_numpy())
+    return judge_mentions(tokens, Spans(first, stop)).with_columns(mentions["row"])

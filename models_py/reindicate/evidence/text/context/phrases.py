@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from reindicate.evidence.text.context.tokens import Flags, Indices, Tokens
 from reindicate.evidence.text.context.triggers import PHRASES, Role
-from reindicate.evidence.text.context.words import Flags, Indices, Words
 
 
 @dataclass(frozen=True)
@@ -46,14 +46,14 @@ class Phrases(Spans):
         return self.where(self.stop > np.concatenate([[-1], covered])[:-1])
 
 
-def find_phrases(words: Words) -> Phrases:
+def find_phrases(tokens: Tokens) -> Phrases:
     """Every occurrence, in order of position and then the longer first."""
     patterns, roles, lengths = _patterns()
-    stream = pl.Series([words.stream])
+    stream = pl.Series([tokens.stream])
     offsets = stream.str.find_many(patterns, overlapping=True).item().to_numpy()
     found = stream.str.extract_many(patterns, overlapping=True).item()
     pattern = found.cast(pl.Enum(patterns)).to_physical().to_numpy()
-    first = np.searchsorted(words.stream_starts, offsets.astype(np.int64))
+    first = np.searchsorted(tokens.stream_starts, offsets.astype(np.int64))
     order = np.argsort(first * (lengths.max() + 1) - lengths[pattern], kind="stable")
     return Phrases(first, first + lengths[pattern], roles[pattern]).where(order)
 

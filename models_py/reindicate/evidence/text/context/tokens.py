@@ -54,7 +54,7 @@ _FOLDED = bytes(
 
 
 @dataclass(frozen=True)
-class Words:
+class Tokens:
     stream: str
     """The words in lower case, with one space before and after each."""
     stream_starts: Indices
@@ -67,7 +67,7 @@ class Words:
     characters: NDArray[np.uint8]
 
     @classmethod
-    def of(cls, texts: pl.Series) -> "Words":
+    def of(cls, texts: pl.Series) -> "Tokens":
         joined = _DOCUMENT_MARK.join(["", *_as_ascii(texts), ""]).encode()
         characters = np.frombuffer(joined, np.uint8)
         folded = np.frombuffer(joined.translate(_FOLDED), np.uint8)

@@ -8,7 +8,7 @@ import polars as pl
 from duckdb import DuckDBPyConnection
 
 from reindicate.errors import ReindicateError
-from reindicate.evidence.offlabel.evidence import Count, Evidence
+from reindicate.evidence.offlabel.coded_events import CodedEvents, Count
 from reindicate.evidence.offlabel.note_lexicon import NoteLexicon
 from reindicate.evidence.offlabel.notes import read_notes
 from reindicate.evidence.text import Annotator
@@ -26,7 +26,7 @@ def annotate_notes(
     date_format: str | None,
     terms: NoteLexicon,
     runner: Runner = run_in_threads,
-) -> Evidence:
+) -> CodedEvents:
     """The mentions stay in a temporary table of this connection."""
     connection.execute(
         f"create or replace temp table {_MENTIONS} "
@@ -49,10 +49,10 @@ def annotate_notes(
         "disease_key", indication_id="concept_id", indication_name="name"
     )
     conditions, subtypes = _hierarchy(terms, mentioned.filter(group="disorder"), indications)
-    return Evidence(
+    return CodedEvents(
         source="notes",
         n_people=people.n_unique(),
-        events_sql=f"from {_MENTIONS}",
+        query=f"from {_MENTIONS}",
         drugs=_drugs(terms, mentioned.filter(group="chemical")),
         conditions=conditions,
         indications=indications,
@@ -72,8 +72,8 @@ def _annotate(
         "mentions left out: negated": pl.col("negated"),
         "mentions left out: hypothetical": pl.col("temporality") == "hypothetical",
     }
-    fate = pl.coalesce(*(pl.when(why).then(pl.lit(name)) for name, why in reasons.items()))
-    mentions = add_context(notes, found).with_columns(fate=fate.fill_null(_KEPT))
+    reason = pl.coalesce(*(pl.when(why).then(pl.lit(name)) for name, why in reasons.items()))
+    mentions = add_context(notes, found).with_columns(reason=reason.fill_null(_KEPT))
     tally = Counter(
         {
             "notes annotated": len(notes),
@@ -81,8 +81,8 @@ def _annotate(
             **dict.fromkeys([_KEPT, *reasons], 0),
         }
     )
-    tally.update(dict(mentions["fate"].value_counts().iter_rows()))
-    kept = mentions.filter(fate=_KEPT).sort("doc_id")
+    tally.update(dict(mentions["reason"].value_counts().iter_rows()))
+    kept = mentions.filter(reason=_KEPT).sort("doc_id")
     sentence = pl.struct("doc_id", "sentence").rank("dense").cast(pl.Int64)
     events = kept.select(
         notes["person"].gather(kept["doc_id"]),

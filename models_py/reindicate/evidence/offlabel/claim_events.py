@@ -1,9 +1,9 @@
-"""Coded claims as evidence: fills stand for drug mentions, and diagnoses for conditions."""
+"""Coded claims as events: fills stand for drug mentions, and diagnoses for conditions."""
 
 import polars as pl
 from duckdb import DuckDBPyConnection
 
-from reindicate.evidence.offlabel.evidence import Evidence
+from reindicate.evidence.offlabel.coded_events import CodedEvents
 from reindicate.evidence.offlabel.known_uses import KnownUses
 
 # Diagnoses and ingredients are numbered together.
@@ -61,7 +61,7 @@ _MATCHES = """
 """
 
 
-def claim_evidence(connection: DuckDBPyConnection, known: KnownUses) -> Evidence:
+def claim_events(connection: DuckDBPyConnection, known: KnownUses) -> CodedEvents:
     """The OMOP layer must be built. The numbering stays in a temporary table of this connection."""
     connection.execute(_CODES)
     connection.register("disease_ranges", _icd_ranges(known.uses).to_arrow())
@@ -75,10 +75,10 @@ def claim_evidence(connection: DuckDBPyConnection, known: KnownUses) -> Evidence
         .unique()
     )
     [(n_people,)] = connection.sql(f"select count(distinct person_id) from ({_EVENTS})").fetchall()
-    return Evidence(
+    return CodedEvents(
         source="claims",
         n_people=n_people,
-        events_sql=_EVENTS,
+        query=_EVENTS,
         drugs=connection.sql(_DRUGS).pl(),
         conditions=conditions,
         indications=indications,

@@ -1,10 +1,10 @@
 import duckdb
 import polars as pl
 
-from reindicate.evidence.offlabel.claim_evidence import claim_evidence
+from reindicate.evidence.offlabel.claim_events import claim_events
 from reindicate.evidence.offlabel.findings import read_severity
+from reindicate.evidence.offlabel.grid import build_grid
 from reindicate.evidence.offlabel.known_uses import read_known_uses
-from reindicate.evidence.offlabel.vocabulary import build_vocabulary
 from reindicate.study import Study, StudyFolder
 from reindicate.study.offlabel import OffLabel
 
@@ -41,8 +41,8 @@ def test_icd_codes_roll_up_to_the_narrowest_indication(tmp_path):
     known = read_known_uses(StudyFolder.of(tmp_path), Study(name="tiny"), settings)
     connection = duckdb.connect()
     connection.execute(OMOP)
-    evidence = claim_evidence(connection, known)
-    vocabulary = build_vocabulary(evidence, known, read_severity(None))
+    events = claim_events(connection, known)
+    vocabulary = build_grid(events, known, read_severity(None))
     named = vocabulary.codes.filter(~pl.col("is_drug")).join(
         vocabulary.indications, left_on="item_id", right_on="indication"
     )

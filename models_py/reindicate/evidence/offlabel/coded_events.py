@@ -1,4 +1,4 @@
-"""What notes and claims have in common, once they are read."""
+"""The dated drugs and conditions of each person, in one form for notes and claims."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -7,25 +7,27 @@ import polars as pl
 
 
 class Count(NamedTuple):
+    """A row of `offlabel_summary`."""
+
     measure: str
     value: int
     is_patient_level: bool = False
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """A `code` is an integer that stands for a concept of the lexicon, a diagnosis or a drug."""
+class CodedEvents:
+    """A `code` is an integer that stands for one drug or condition of the notes or claims."""
 
     source: Literal["notes", "claims"]
     n_people: int
-    events_sql: str
+    query: str
     """Selects person_id, event_date, code and sentence_id from the warehouse."""
     drugs: pl.DataFrame
     """code, drug_id, drug_name, and whatever else links it, for each drug that occurs."""
     conditions: pl.DataFrame
     """code, indication_id: each indication that a condition falls under; null if there is none."""
     indications: pl.DataFrame
-    """disease_key, indication_id, indication_name: where the tables' diseases stand in the data."""
+    """disease_key, indication_id, indication_name: the indication of each known use's disease."""
     subtypes: pl.DataFrame
     """indication_id, broader_id."""
     counts: list[Count]

@@ -18,7 +18,7 @@ _MAX_DRAWS = 50
 
 
 @dataclass(frozen=True)
-class Examples:
+class LabelledPairs:
     drugs: Indices
     indications: Indices
     is_use: NDArray[np.bool_]
@@ -27,8 +27,8 @@ class Examples:
     def __len__(self) -> int:
         return len(self.drugs)
 
-    def where(self, keep: NDArray[np.bool_]) -> "Examples":
-        return Examples(
+    def where(self, keep: NDArray[np.bool_]) -> "LabelledPairs":
+        return LabelledPairs(
             self.drugs[keep], self.indications[keep], self.is_use[keep], self.fold[keep]
         )
 
@@ -38,14 +38,14 @@ class Examples:
         return flags
 
 
-def draw_examples(
+def draw_labelled_pairs(
     uses: PairFlags,
     not_negative: PairFlags,
     drug_patients: Indices,
     indication_patients: Indices,
     seed: int,
-) -> Examples:
-    """Every use and four distinct negatives for each, or as many as the vocabulary holds."""
+) -> LabelledPairs:
+    """Every use and four distinct negatives for each, or as many as can be found."""
     random = np.random.default_rng(seed)
     drugs, indications = np.nonzero(uses)
     taken = (uses | not_negative).ravel()
@@ -67,7 +67,7 @@ def draw_examples(
 
     classes = [np.flatnonzero(uses), np.concatenate(negatives)]
     all_drugs, all_indications = np.unravel_index(np.concatenate(classes), uses.shape)
-    return Examples(
+    return LabelledPairs(
         all_drugs,
         all_indications,
         is_use=np.arange(len(all_drugs)) < len(drugs),

@@ -1,4 +1,4 @@
-"""The drugs and indications that have known uses, numbered, and what is known about them."""
+"""The grid of drugs by indications whose pairs are scored, and what is known about them."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from scipy import sparse
 
 from reindicate.evidence.knowledge import link_knowledge
 from reindicate.evidence.knowledge.identity import RECORD
-from reindicate.evidence.offlabel.evidence import Count, Evidence
+from reindicate.evidence.offlabel.coded_events import CodedEvents, Count
 from reindicate.evidence.offlabel.known_uses import KnownUses
 from reindicate.evidence.offlabel.prior_features import TRAIT_KINDS, PairFlags, PriorKnowledge
 
@@ -16,15 +16,18 @@ _ATC_CLASS_LENGTHS = (3, 4, 5)
 
 
 @dataclass(frozen=True)
-class Vocabulary:
-    """Those that occur in the data are numbered first. The rest only inform the priors."""
+class PairGrid:
+    """Drugs and indications with a known use. Those in the data are numbered first.
+
+    The others are not scored, and only inform the prior features.
+    """
 
     drugs: pl.DataFrame
     """drug, drug_key, drug_id, drug_name, of those that occur."""
     indications: pl.DataFrame
     """indication, indication_id, indication_name, of those that occur."""
     codes: pl.DataFrame
-    """code, is_drug, item_id: what an event of the evidence counts as."""
+    """code, is_drug, item_id: the drug or indication that each code counts as."""
     knowledge: PriorKnowledge
     severity: pl.DataFrame
     """drug, severity."""
@@ -35,31 +38,31 @@ class Vocabulary:
         return len(self.drugs), len(self.indications)
 
 
-def build_vocabulary(evidence: Evidence, known: KnownUses, severity: pl.DataFrame) -> Vocabulary:
+def build_grid(events: CodedEvents, known: KnownUses, severity: pl.DataFrame) -> PairGrid:
     """`severity` has drug_id, drug_name and severity."""
     linked = link_knowledge(
-        known.drug_facts, pl.concat([evidence.drugs, severity], how="diagonal_relaxed")
+        known.drug_facts, pl.concat([events.drugs, severity], how="diagonal_relaxed")
     )
     all_uses = known.uses.join(linked.records, on=RECORD)
-    uses = all_uses.join(evidence.indications, on="disease_key")
+    uses = all_uses.join(events.indications, on="disease_key")
     listed = uses.filter(is_reference=False)
 
     seen_drugs = linked.links.drop_nulls("code")
     drugs = _numbered("drug", listed.select("drug_key"), seen_drugs)
     targets = listed.select("indication_id", "indication_name")
-    seen_conditions = _roll_up(evidence, targets)
+    seen_conditions = _roll_up(events, targets)
     indications = _numbered("indication", targets, seen_conditions)
 
     drug_codes = seen_drugs.join(drugs, on="drug_key", maintain_order="left")
     condition_codes = seen_conditions.join(indications, on="indication_id")
     pairs = uses.join(drugs, on="drug_key").join(indications, on="indication_id")
-    subtypes = evidence.subtypes.join(indications, on="indication_id").join(
+    subtypes = events.subtypes.join(indications, on="indication_id").join(
         indications.select(broader="indication", broader_id="indication_id"), on="broader_id"
     )
     shape = len(drugs), len(indications)
     rated = linked.links.drop_nulls("severity").join(drugs, on="drug_key")
     unplaced = all_uses.filter(is_reference=False).join(listed, on="disease_key", how="anti")
-    return Vocabulary(
+    return PairGrid(
         drugs=drug_codes.unique("drug", keep="first")
         .select("drug", "drug_key", "drug_id", "drug_name")
         .sort("drug"),
@@ -90,7 +93,7 @@ def build_vocabulary(evidence: Evidence, known: KnownUses, severity: pl.DataFram
             Count("indications", condition_codes["indication"].n_unique()),
             Count(
                 "conditions left out: under no known indication",
-                evidence.conditions["code"].n_unique() - condition_codes["code"].n_unique(),
+                events.conditions["code"].n_unique() - condition_codes["code"].n_unique(),
             ),
             Count("known uses left out: indication not in the data's terms", len(unplaced)),
             Count("severities left out: drug has no known use", len(severity) - len(rated)),
@@ -98,11 +101,11 @@ def build_vocabulary(evidence: Evidence, known: KnownUses, severity: pl.DataFram
     )
 
 
-def _roll_up(evidence: Evidence, targets: pl.DataFrame) -> pl.DataFrame:
+def _roll_up(events: CodedEvents, targets: pl.DataFrame) -> pl.DataFrame:
     """Each condition as the most specific indications that it falls under."""
-    matches = evidence.conditions.join(targets, on="indication_id", how="semi").unique()
-    below = evidence.subtypes.join(
-        evidence.subtypes.select(indication_id="broader_id", broader_id="indication_id"),
+    matches = events.conditions.join(targets, on="indication_id", how="semi").unique()
+    below = events.subtypes.join(
+        events.subtypes.select(indication_id="broader_id", broader_id="indication_id"),
         on=["indication_id", "broader_id"],
         how="anti",
     )
