@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from reindicate.study import Study, load_study
-from reindicate.study.codes import icd_ranges
+from reindicate.terminology.icd import icd_ranges
 from reindicate_flows.cli import main
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from reindicate.evidence.knowledge import link_diseases, load_knowledge
 from reindicate.evidence.knowledge.conditions import Condition, match_indications
-from reindicate.study.codes import CodeRange
+from reindicate.terminology.icd import CodeRange
 
 USES = """drug,disease,umls_cui,icd9,icd10
 a,"Diabetes Mellitus, Type II",C0011860,,

@@ -31,6 +31,7 @@ ATHENA = {
         "15|Ophthalmic Solution|RxNorm|Dose Form||15",
         "13|NA 1 MG / timolol 5 MG Oral Tablet|RxNorm|Clinical Drug|S|13",
         "14|unlinked sodium 5 MG / timolol maleate 1 MG Oral Tablet|RxNorm|Clinical Drug|S|14",
+        "16|calcium acetate 667 MG Oral Capsule|RxNorm|Clinical Drug|S|16",
         "21|Blocadren|NDC|11-digit NDC||00000000021",
         "22|Timoptic|NDC|11-digit NDC||00000000022",
         "23|Duo|NDC|11-digit NDC||00000000023",
@@ -147,6 +148,7 @@ CDM = {
         "drug_exposure_end_date,days_supply,drug_source_value,route_concept_id\n"
         f"1,{BIG},11,2012-01-01,2012-01-10,,,\n1,{BIG},0,2012-01-02,2012-01-02,0, 00000000021 ,\n"
         f"1,{BIG},1,2012-01-03,,30,,4184451\n2,{BIG},14,2012-01-04,,30,,\n"
+        f"3,{BIG},16,2012-01-05,,30,,\n"
     ),
 }
 
@@ -187,6 +189,7 @@ def test_omop_drugs_map_by_concept_else_ndc_else_name(cdm):
         (3, "timolol", 30, False),
         (4, "timolol", 30, True),
         (4, "unlinked", 30, True),
+        (5, "calcium acetate", 30, True),
     ]
 
 

@@ -99,14 +99,11 @@ spelled as (
 
 unsalted as (
     select
-        *,
-        regexp_replace(
-            spelling,
-            ' (hydrochloride|hydrobromide|sodium|potassium|calcium|sulfate|succinate|tartrate'
-            || '|bitartrate|maleate|mesylate|besylate|acetate|propionate|hyclate|fumarate)$',
-            ''
-        ) as base_name
+        spelled.*,
+        regexp_replace(spelled.spelling, salts.suffix, '') as parent,
+        if(regexp_matches(parent, salts.no_drug_alone), spelled.spelling, parent) as base_name
     from spelled
+    cross join {{ source('drug_names', 'salts') }} as salts
 ),
 
 found as (

@@ -15,6 +15,7 @@ from reindicate.ingest.reading import read_part
 from reindicate.sql import identifier
 from reindicate.study import StudyFolder
 from reindicate.study.source import Source
+from reindicate.terminology.drug_names import NO_DRUG_ALONE, SALT_OR_ESTER_SUFFIX
 
 MANIFEST = """create table if not exists raw.files (
     file_id integer, name varchar, role varchar, source_table varchar, signature varchar,
@@ -124,6 +125,10 @@ def _save_settings(connection: duckdb.DuckDBPyConnection, source: Source | None)
         "create or replace table study.drug_classes as "
         "select unnest(?::varchar[]) as drug, unnest(?::varchar[]) as atc_code",
         [list(source.drug_classes), list(source.drug_classes.values())],
+    )
+    connection.execute(
+        "create or replace table study.salts as select ? as suffix, ? as no_drug_alone",
+        [SALT_OR_ESTER_SUFFIX, NO_DRUG_ALONE],
     )
 
 

@@ -13,7 +13,7 @@ from reindicate.ingest.files import read_table
 from reindicate.ingest.files.json_documents import read_json
 from reindicate.study import StudyFolder
 from reindicate.study.code_sets import CodeSet, ConceptId
-from reindicate.study.codes import IcdVersion, icd_ranges
+from reindicate.terminology.icd import IcdVersion, icd_ranges
 
 MAX_FILE_BYTES = 100_000_000
 SYSTEM_COLUMNS = ("system", "code_system", "vocabulary", "vocabulary_id", "icd_version")

@@ -112,6 +112,12 @@ sources:
             files: ccs_groups
             needs: {ccs: integer, ccs_label: text}
 
+  - name: drug_names
+    schema: study
+    tables:
+      - name: salts
+        description: One row, with the patterns by which a salt is stripped from a drug's name.
+
 models:
   - name: stg_vocabulary__ingredients
     description: >-

@@ -13,7 +13,7 @@ from reindicate.evidence.knowledge.conditions import Condition
 from reindicate.evidence.knowledge.reading import files_at
 from reindicate.study import Study, StudyFolder
 from reindicate.study.code_sets import CodeSet
-from reindicate.study.codes import CodeRange
+from reindicate.terminology.icd import CodeRange
 from reindicate.warehouse.code_set_items import code_set_items
 
 PARTS = [field.name for field in fields(Facts)]

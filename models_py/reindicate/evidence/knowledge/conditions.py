@@ -1,13 +1,12 @@
 """Which indications of the tables are a given condition, by name, identifier or ICD code."""
 
-import re
 from dataclasses import dataclass
 
 import polars as pl
 
 from reindicate.evidence.knowledge.diseases import disease_words
 from reindicate.evidence.knowledge.identifiers import self_describing
-from reindicate.study.codes import CodeRange
+from reindicate.terminology.icd import CodeRange, IcdVersion, listed_ranges
 
 # Words that an indication may add to a condition's name and still mean that condition. Any other
 # may change the disease, as "pulmonary" does in "pulmonary hypertension".
@@ -17,8 +16,7 @@ QUALIFIERS = (
     "prevention prophylaxis primary secondary slow progression to and"
 )
 VAGUE_WORDS = {"disease", "disorder", "syndrome", "type"}
-# Procedure codes such as 36.1 and stripped zeros such as 38.9 are not the diagnoses 361 and 389.
-_DIAGNOSIS = re.compile(r"(\d{3}|[A-Z]\d[\dA-Z]\d?)\.?[\dA-Z]*")
+ICD_COLUMNS: dict[IcdVersion, str] = {9: "icd9", 10: "icd10"}
 
 
 @dataclass(frozen=True)
@@ -29,17 +27,19 @@ class Condition:
     icd_ranges: tuple[tuple[int, CodeRange], ...] = ()
     excluded_ranges: tuple[tuple[int, CodeRange], ...] = ()
 
-    def covers(self, codes: str, version: int) -> bool:
+    def covers(self, cell: str, version: IcdVersion) -> bool:
         """Whether a code, or a whole range such as 410-414.99, of a cell lies in the condition."""
-        for code in re.split(r"[|;,]", codes.upper()):
-            ends = [end.strip() for end in code.split("-")]
-            if all(_DIAGNOSIS.fullmatch(end) for end in ends) and all(
-                _within(self.icd_ranges, version, end)
-                and not _within(self.excluded_ranges, version, end)
-                for end in ends
-            ):
-                return True
-        return False
+        return any(
+            self._has(listed.first, version) and self._has(listed.last, version)
+            for listed in listed_ranges(cell, version)
+        )
+
+    def _has(self, code: str, version: IcdVersion) -> bool:
+        included, excluded = (
+            any(own == version and code in codes for own, codes in ranges)
+            for ranges in (self.icd_ranges, self.excluded_ranges)
+        )
+        return included and not excluded
 
 
 def match_indications(uses: pl.DataFrame, condition: Condition) -> pl.DataFrame:
@@ -60,7 +60,7 @@ def match_indications(uses: pl.DataFrame, condition: Condition) -> pl.DataFrame:
         pl.col(column).is_in(
             [code for code in uses[column].drop_nulls().unique() if condition.covers(code, version)]
         )
-        for version, column in ((9, "icd9"), (10, "icd10"))
+        for version, column in ICD_COLUMNS.items()
     ]
     identifiers = terms["identifier"].drop_nulls().to_list()
     direct = (
@@ -102,12 +102,4 @@ def _matching_names(names: pl.DataFrame, wordings: list[set[str]]) -> tuple[list
             if any(own <= words <= own | qualifiers for own in wordings)
         ],
         [name for name, words in named if words & telling],
-    )
-
-
-def _within(ranges: tuple[tuple[int, CodeRange], ...], version: int, code: str) -> bool:
-    code = code.replace(".", "")
-    return any(
-        own == version and codes.first <= code and code[: len(codes.last)] <= codes.last
-        for own, codes in ranges
     )

@@ -3,7 +3,7 @@
 import polars as pl
 
 from reindicate.evidence.knowledge.identifiers import self_describing
-from reindicate.evidence.knowledge.names import plain_words
+from reindicate.terminology.drug_names import plain_words
 
 FILLER_WORDS = ["nos", "unspecified", "of", "the"]
 SPELLINGS = {"ae": "e", "oe": "e", "our": "or"}

@@ -12,7 +12,7 @@ from itertools import combinations
 
 import polars as pl
 
-from reindicate.evidence.knowledge.names import with_name_keys
+from reindicate.terminology.drug_names import with_name_keys
 
 RECORD = ["source", "record"]
 MIN_SYNONYM_LENGTH = 4

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from reindicate.evidence.text.words import Words
+from reindicate.terminology.drug_names import SALT_SUFFIX, without_suffix
 
 # Everyday words that lexicons also list, as symbols, brands or very broad concepts.
 COMMON_WORDS = """
@@ -25,11 +26,9 @@ UNSPECIFIC_TERMS = """
     drug|poison|ligand|ester|emergency|emergencies|clinical course|signs and symptom|combined|multi|
     hydrochloride|sulfate|acetate|maleate|propionate|retinal|tumor site|birth weight
 """
-SALTS = "hydrochloride|hydrobromide|maleate|mesylate|besylate|tartrate|fumarate|succinate"
 # Each rule rewrites a folded term into another way to say it, and later rules see the result.
 CHEMICAL_REWRITES = (
     (r"^(\w{3,})ic acid$", ("${1}ate",)),
-    (rf"^(\w{{7,}}) (?:{SALTS})$", ("$1",)),
     (r"^(\w{7,}) compounds$", ("$1",)),
     (r"^ethanol$", ("alcohol",)),
     (r"sulf", ("sulph",)),
@@ -103,6 +102,7 @@ def term_forms(terms: pl.DataFrame) -> pl.DataFrame:
         [
             _reworded(plain.filter(group="disorder"), DISORDER_REWRITES),
             _reworded(plain.filter(group="chemical"), CHEMICAL_REWRITES),
+            _without_salts(plain.filter(group="chemical")),
         ]
     )
     acronyms = listed.filter(pl.col("capitals") > 2, pl.col("group") != "gene")
@@ -178,6 +178,13 @@ def _reworded(listed: pl.DataFrame, rules: Sequence[tuple[str, Sequence[str]]]) 
         matching = forms.filter(pl.col("form").str.contains(pattern))
         forms = pl.concat([forms, *(_rewrite(matching, pattern, new, 1) for new in replacements)])
     return forms.slice(len(listed))
+
+
+def _without_salts(forms: pl.DataFrame) -> pl.DataFrame:
+    """Only where one long word is left: a short one is too often an everyday word."""
+    parent = without_suffix(pl.col("form"), SALT_SUFFIX)
+    salts = forms.filter(parent != pl.col("form"), parent.str.contains(r"^\w{7,}$"))
+    return salts.with_columns(form=parent, distance=pl.col("distance") + 1)
 
 
 def _other_number(forms: pl.DataFrame) -> pl.DataFrame:

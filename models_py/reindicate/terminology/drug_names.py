@@ -27,6 +27,10 @@ NOT_A_PARENT = (
     "antimony|estrone|prasterone|cholesterol|sulfur|edetate|pentetate|bicarbonate|fluoride|hydroxide|"
     f"{SALTS}|{SALTS_OR_ESTERS}"
 )
+# SQL reads the last two patterns from the table `study.salts`.
+SALT_SUFFIX = f"( ({SALTS}))+$"
+SALT_OR_ESTER_SUFFIX = f"( ({SALTS}|{SALTS_OR_ESTERS}))+$"
+NO_DRUG_ALONE = f"^(({NOT_A_PARENT}) ?)+$"
 
 
 def plain_words(text: pl.Expr) -> pl.Expr:
@@ -48,18 +52,17 @@ def with_name_keys(table: pl.DataFrame, column: str) -> pl.DataFrame:
     """
     return (
         table.with_columns(name_key=plain_words(pl.col(column)))
-        .with_columns(name_key=_without_suffixes(pl.col("name_key"), SALTS))
-        .with_columns(
-            parent_key=_without_suffixes(pl.col("name_key"), f"{SALTS}|{SALTS_OR_ESTERS}")
-        )
+        .with_columns(name_key=without_suffix(pl.col("name_key"), SALT_SUFFIX))
+        .with_columns(parent_key=without_suffix(pl.col("name_key"), SALT_OR_ESTER_SUFFIX))
         .with_columns(pl.col("parent_key").str.replace("ic acid$", "ate"))
         .with_columns(_closed_up(pl.col("name_key", "parent_key")).replace("", None))
     )
 
 
-def _without_suffixes(words: pl.Expr, suffixes: str) -> pl.Expr:
-    parent = words.str.replace(f"( ({suffixes}))+$", "")
-    return pl.when(parent.str.contains(f"^(({NOT_A_PARENT}) ?)+$")).then(words).otherwise(parent)
+def without_suffix(words: pl.Expr, suffix: str) -> pl.Expr:
+    """Strip a salt from lower-case words, unless it is the drug, as in calcium acetate."""
+    parent = words.str.replace(suffix, "")
+    return pl.when(parent.str.contains(NO_DRUG_ALONE)).then(words).otherwise(parent)
 
 
 def _closed_up(words: pl.Expr) -> pl.Expr:
