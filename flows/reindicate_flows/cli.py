@@ -1,35 +1,28 @@
 """The `reindicate` command."""
 
-import argparse
-import importlib
-import pkgutil
 import sys
 from collections.abc import Sequence
 
+from cyclopts import CycloptsError
+
 from reindicate.errors import ReindicateError
-from reindicate_flows import commands
+from reindicate_flows.commands import app, evidence, results, simulation, study  # noqa: F401
 
-INTERRUPTED = 130
-
-
-def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="reindicate", description="Screen every drug in a claims database for new uses."
-    )
-    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in pkgutil.iter_modules(commands.__path__):
-        importlib.import_module(f"{commands.__name__}.{module.name}").register(subparsers)
-    return parser
+FAILED, MISUSED, INTERRUPTED = 1, 2, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = build_parser().parse_args(argv)
     try:
-        arguments.handler(arguments)
+        app(sys.argv[1:] if argv is None else argv)
+    except CycloptsError as error:
+        return _stop(f"{error} See --help.", MISUSED)
     except (ReindicateError, OSError) as error:
-        print(f"reindicate: {error}", file=sys.stderr)
-        return 1
+        return _stop(str(error), FAILED)
     except KeyboardInterrupt:
-        print("reindicate: interrupted", file=sys.stderr)
-        return INTERRUPTED
+        return _stop("interrupted", INTERRUPTED)
     return 0
+
+
+def _stop(message: str, status: int) -> int:
+    print(f"reindicate: {message}", file=sys.stderr)
+    return status

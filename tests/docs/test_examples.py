@@ -11,7 +11,7 @@ import pytest
 from reindicate.simulation.settings import Settings
 from reindicate.simulation.study_folder import simulate
 from reindicate.study import load_study
-from reindicate_flows.cli import build_parser, main
+from reindicate_flows.cli import app, main
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -42,7 +42,7 @@ def run_small(command, n_people):
 @pytest.mark.parametrize("page", [p for p in PAGES if commands_in(p)], ids=lambda page: page.name)
 def test_every_command_in_the_manual_is_one_that_exists(page):
     for command in commands_in(page):
-        assert build_parser().parse_args(command).handler
+        assert app.parse_args(command)[0].__name__ in command
 
 
 def test_the_tutorial_leads_to_its_tables_and_figures(tmp_path, monkeypatch, capsys):
@@ -76,8 +76,7 @@ def test_the_readmes_commands_run(tmp_path, monkeypatch):
     # The demo's own test reads its abstracts and notes.
     monkeypatch.setattr("reindicate_flows.demo.TEXT_MODULES", ["not_installed"])
     runnable = [each for each in commands_in(ROOT / "README.md") if each[0] not in ONLY_PARSED]
-    if not runnable:
-        pytest.skip("the README gives no `reindicate` command")
+    assert {"init", "screen"} <= {command[0] for command in runnable}
     for command in runnable:
         run_small(command, 900)
         if command[0] == "init":

@@ -1,0 +1,125 @@
+"""Commands for evidence from outside the claims: abstracts, notes and drug structures."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from cyclopts import App
+
+from reindicate.errors import ReindicateError
+from reindicate_flows.commands import STUDY_FILE, StudyPath, app, read_study
+
+literature = App(name="literature", help="Rank drugs for any disease from abstracts, and map them.")
+app.command(literature)
+
+
+@app.command
+def annotate(
+    documents: list[Path], /, *, lexicon: list[Path], out: Path = Path("mentions.parquet")
+) -> None:
+    """Find a lexicon's concepts in abstracts or notes.
+
+    Args:
+        documents: PubMed XML, or records with id and either text or title and abstract.
+        lexicon: UMLS, MeSH, DrugBank, or a CSV of concept_id, term, group. May be repeated.
+        out: The Parquet file to write.
+    """
+    from reindicate.evidence.text import Annotator, load_lexicon
+    from reindicate.evidence.text.documents import list_files
+    from reindicate.evidence.text.mention_files import annotate_files
+
+    files = list_files(documents)
+    if out.suffix.lower() != ".parquet":
+        raise ReindicateError(f"{out}: mentions are written as Parquet; end the name in .parquet")
+    if out.exists() and any(map(out.samefile, filter(Path.exists, [*files, *lexicon]))):
+        raise ReindicateError(f"{out}: is also an input; choose another name for --out")
+    done = annotate_files(files, Annotator(load_lexicon(lexicon)), out)
+    print(f"Wrote {done.n_mentions:,} mentions in {done.n_documents:,} documents to {out}")
+    if done.n_empty:
+        print(f"{done.n_empty:,} records have no text")
+    if done.n_withdrawn:
+        print(
+            f"Left out {done.n_withdrawn:,} PubMed records that are deletions, deleted or revised"
+        )
+
+
+@app.command
+def offlabel(study: StudyPath = STUDY_FILE, /) -> None:
+    """Detect off-label use in clinical notes or claims, and publish it."""
+    folder, settings = read_study(study)
+
+    from reindicate_flows.offlabel import offlabel
+    from reindicate_flows.runners import run_flow
+
+    run_flow(offlabel, folder, settings)
+
+
+@app.command
+def preclinical(study: StudyPath = STUDY_FILE, /) -> None:
+    """Rank drugs by their likeness to known treatments, and publish the results."""
+    folder, settings = read_study(study)
+
+    from reindicate_flows.preclinical import preclinical
+    from reindicate_flows.runners import run_flow
+
+    run_flow(preclinical, folder, settings)
+
+
+@literature.command
+def fetch(study: StudyPath = STUDY_FILE, /) -> None:
+    """Download abstracts for the study's drugs and diseases from PubMed."""
+    from reindicate_flows.pubmed import fetch_pubmed
+    from reindicate_flows.runners import run_flow
+
+    run_flow(fetch_pubmed, *read_study(study))
+
+
+@literature.command
+def rank(study: StudyPath = STUDY_FILE, /) -> None:
+    """Annotate the abstracts, rank drugs and diseases, and draw the map."""
+    folder, settings = read_study(study)
+
+    from reindicate_flows.literature import literature
+    from reindicate_flows.runners import run_flow
+
+    run_flow(literature, folder, settings)
+
+
+@literature.command
+def similar(drug: str, study: StudyPath = STUDY_FILE, /, *, top: int = 15) -> None:
+    """List the drugs that are written about most like a drug, given by name or id."""
+    from reindicate.evidence.literature import lookups
+
+    _look_up("Drugs most like", lookups.similar_drugs, drug, study, top)
+
+
+@literature.command
+def drugs(disease: str, study: StudyPath = STUDY_FILE, /, *, top: int = 15) -> None:
+    """List the drugs closest to a disease, given by name or id."""
+    from reindicate.evidence.literature import lookups
+
+    _look_up("Drugs closest to", lookups.drugs_for, disease, study, top)
+    print(lookups.CAUTION)
+
+
+@literature.command
+def diseases(drug: str, study: StudyPath = STUDY_FILE, /, *, top: int = 15) -> None:
+    """List the diseases closest to a drug, given by name or id."""
+    from reindicate.evidence.literature import lookups
+
+    _look_up("Diseases closest to", lookups.diseases_for, drug, study, top)
+    print(lookups.CAUTION)
+
+
+def _look_up(title: str, ask: Callable[..., Any], name: str, study: Path, top: int) -> None:
+    from reindicate.study import StudyFolder
+    from reindicate.warehouse.results import open_results
+    from reindicate_flows.steps import show
+
+    folder = StudyFolder.of(study)
+    if top < 1:
+        raise ReindicateError("--top must be 1 or more")
+    if not folder.results.exists():
+        raise ReindicateError(f"{folder.results}: no results yet; run `reindicate literature rank`")
+    with open_results(folder) as results:
+        show(f"{title} {name}", ask(results, name, top))

@@ -1,0 +1,61 @@
+"""Commands that read published results."""
+
+from pathlib import Path
+from typing import Literal
+
+from reindicate.errors import ReindicateError
+from reindicate_flows.commands import STUDY_FILE, StudyPath, app
+
+
+@app.command
+def report(
+    study: StudyPath = STUDY_FILE, /, *, out: Path | None = None, manuscript: Path | None = None
+) -> None:
+    """Write report.html from results.duckdb.
+
+    Args:
+        out: The file to write. By default, report.html beside the study.
+        manuscript: A folder in which to also write tables (CSV) and a forest plot (SVG).
+    """
+    from reindicate.report import write_manuscript_files, write_report
+    from reindicate.study import StudyFolder
+
+    folder = StudyFolder.of(study)
+    written = [write_report(folder, out)]
+    if manuscript:
+        written += write_manuscript_files(folder, manuscript)
+    for path in written:
+        print(f"Wrote {path}")
+
+
+@app.command
+def export(
+    study: StudyPath = STUDY_FILE,
+    /,
+    *,
+    format: Literal["csv", "parquet"] = "csv",
+    out: Path | None = None,
+    run: str = "latest",
+    postgres: bool = False,
+) -> None:
+    """Write the published tables as CSV or Parquet, or send them to PostgreSQL.
+
+    Args:
+        out: The folder to write to. By default, export beside the study.
+        run: A run_id, all, or latest (the newest run of each kind).
+        postgres: Send every run to publish.postgres instead.
+    """
+    from reindicate.study import StudyFolder, load_study
+    from reindicate.warehouse.results import export_files
+    from reindicate.warehouse.results.postgres import publish_postgres
+
+    folder = StudyFolder.of(study)
+    if not postgres:
+        out = out or folder.root / "export"
+        files = export_files(folder, out, format, run)
+        print(f"Wrote {len(files)} tables to {out}")
+    elif target := load_study(folder.study_file).publish.postgres:
+        publish_postgres(folder, target)
+        print(f"PostgreSQL schema {target.schema_name!r} is up to date")
+    else:
+        raise ReindicateError(f"{folder.study_file}: has no publish.postgres; add its schema_name")
