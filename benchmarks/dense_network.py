@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from reindicate.propensity.histories import Stream
-from reindicate.propensity.per_drug import Members
+from reindicate.propensity.lstm_per_drug.training import Members
 
 
 class DenseStream(nn.Module):

@@ -12,12 +12,16 @@ from benchmarks.dense_network import dense_inputs
 from benchmarks.per_drug import fit_dense, one_trial
 from reindicate.estimators.balance import count_unbalanced
 from reindicate.estimators.weights import Weights
-from reindicate.propensity.examples import N_FOLDS
-from reindicate.propensity.network import PropensityNetwork
+from reindicate.propensity.logistic import Logistic
+from reindicate.propensity.lstm.network import PropensityNetwork
+from reindicate.propensity.lstm.training import MIN_EPOCHS
 from reindicate.propensity.paper_balance import paper_smd
-from reindicate.propensity.training import MIN_EPOCHS
-from reindicate.protocols.new_user.emulation import weighted_population
-from reindicate.protocols.new_user.weighting import Setting, trial_population
+from reindicate.propensity.training_data import N_FOLDS
+from reindicate.protocols.trials.weighting import (
+    TrialContext,
+    trial_population,
+    weighted_population,
+)
 from reindicate.runners import available_cores, run_in_threads
 
 # Trained once per pass (forward, and twice that backward), and scored once.
@@ -65,7 +69,7 @@ def papers_fit(cohorts):
 
 def logistic_against_causallib(cohorts, study):
     """For each: seconds for all trials' weights and risks, and mean unbalanced covariates."""
-    setting = Setting(cohorts, study, "logistic", None)
+    setting = TrialContext(cohorts, study, "logistic", Logistic(np.empty(0)))
     trials = [trial for trial in cohorts.trials if trial.role == "reported"]
 
     def ours(_, trial):

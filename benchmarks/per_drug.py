@@ -20,10 +20,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from benchmarks.dense_network import DenseNetwork, dense_inputs
-from reindicate.propensity import per_drug
-from reindicate.propensity.per_drug import Members, fit_per_drug, split_by_person
-from reindicate.protocols.new_user.cohorts import Cohorts
-from reindicate.protocols.new_user.loading import load_cohorts
+from reindicate.propensity.cohorts import Cohorts
+from reindicate.propensity.lstm_per_drug import training as per_drug
+from reindicate.propensity.lstm_per_drug.training import Members, fit_per_drug, split_by_person
+from reindicate.protocols.trials.loading import load_cohorts
 from reindicate.simulation.settings import Settings
 from reindicate.simulation.study_folder import simulate
 from reindicate.study import StudyFolder, load_study, parse_study

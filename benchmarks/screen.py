@@ -134,7 +134,7 @@ def _under_prefect(bench):
 
 def peers(bench):
     from benchmarks import peers
-    from reindicate.protocols.new_user.loading import load_cohorts
+    from reindicate.protocols.trials.loading import load_cohorts
     from reindicate.study import parse_study
 
     folder, base = StudyFolder.of(bench.root), bench.base

@@ -25,8 +25,8 @@ from reindicate_flows.steps import progress, show, step, tell
 from reindicate_flows.summaries import attrition_table, feasibility_table, why_no_trials
 
 if TYPE_CHECKING:
-    from reindicate.protocols.new_user.cohorts import Cohorts
-    from reindicate.protocols.new_user.scores import Scores
+    from reindicate.propensity import FittedModels
+    from reindicate.propensity.cohorts import Cohorts
 
 NEEDED_SECTIONS = ("source", "disease", "outcomes")
 PUBLISHED_TABLES = COHORT_TABLES | {
@@ -78,11 +78,11 @@ def _estimates(run: Run) -> dict[str, pl.DataFrame]:
     return frames
 
 
-def _scores(cohorts: "Cohorts", run: Run) -> "Scores":
-    from reindicate.protocols.new_user.scores import Scores
+def _scores(cohorts: "Cohorts", run: Run) -> "FittedModels":
+    from reindicate.propensity import FittedModels
 
     checkpoint = scores_checkpoint(run)
-    saved = checkpoint.load(lambda directory: Scores.load(directory / SCORES_FILE))
+    saved = checkpoint.load(lambda directory: FittedModels.load(directory / SCORES_FILE))
     if saved is not None:
         tell("Reusing the trained model: its cohorts and settings are unchanged.")
         return saved
@@ -94,7 +94,7 @@ def _scores(cohorts: "Cohorts", run: Run) -> "Scores":
 # The library is imported inside the steps, so that a rerun that reuses them never loads PyTorch.
 @step("Load cohorts")
 def _load_cohorts(run: Run) -> "Cohorts":
-    from reindicate.protocols.new_user.loading import load_cohorts
+    from reindicate.protocols.trials.loading import load_cohorts
 
     with connect(run.folder) as connection:
         require_build(connection, run)
@@ -102,23 +102,23 @@ def _load_cohorts(run: Run) -> "Cohorts":
 
 
 @step("Train propensity model")
-def _train(cohorts: "Cohorts", study: Study) -> "Scores":
-    from reindicate.protocols.new_user.scoring import score_cohorts
+def _train(cohorts: "Cohorts", study: Study) -> "FittedModels":
+    from reindicate.propensity import fit_models
 
-    return score_cohorts(cohorts, study, progress, work_runner())
+    return fit_models(cohorts, study, progress, work_runner())
 
 
 @step("Estimate effects")
 def _estimate_effects(
-    cohorts: "Cohorts", scores: "Scores", study: Study
+    cohorts: "Cohorts", scores: "FittedModels", study: Study
 ) -> dict[str, pl.DataFrame]:
-    from reindicate.protocols.liu2021.screening import estimate_study
+    from reindicate.protocols import estimate_study
 
     return estimate_study(cohorts, scores, study, progress, work_runner())
 
 
 @step("Size trials")
 def _size_trials(cohorts: "Cohorts", study: Study) -> pl.DataFrame:
-    from reindicate.protocols.new_user.feasibility import feasibility
+    from reindicate.protocols.trials.feasibility import feasibility
 
     return feasibility(cohorts, study)

@@ -12,7 +12,7 @@ from reindicate.estimators import EmpiricalNull, Estimate, e_values, estimate_ef
 from reindicate.estimators.arrays import Clusters
 from reindicate.estimators.balance import Moments, count_unbalanced, worst_imbalance
 from reindicate.estimators.rates import log_risk_ratios
-from reindicate.estimators.ridge import Design, fit_ridge, logistic_loss
+from reindicate.estimators.ridge import DesignMatrix, fit_ridge, logistic_loss
 from reindicate.estimators.sensitivity import minimum_detectable_difference
 from reindicate.estimators.weights import Weights, propensity_weights
 
@@ -63,7 +63,7 @@ def test_ridge_fit_matches_scikit_learn_on_the_nested_flags_written_out():
     nested = (bins[:, :, None] <= np.arange(n_bins)).reshape(n, -1)
     dense = rng.normal(size=(n, 2)).astype(np.float32)
     label = rng.random(n) < special.expit(dense[:, 0] + nested[:, :6].sum(axis=1) * 0.4 - 1.5)
-    design = Design(dense, sparse.csr_array(one_hot.astype(np.float32)), n_bins)
+    design = DesignMatrix(dense, sparse.csr_array(one_hot.astype(np.float32)), n_bins)
     fit = fit_ridge(design, logistic_loss(label), np.ones((n_covariates, n_bins)))
     written_out = np.hstack([dense, nested])
     oracle = LogisticRegression(C=1, tol=1e-9, max_iter=5000).fit(written_out, label)

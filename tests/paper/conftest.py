@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from reindicate.protocols.new_user.loading import load_cohorts
+from reindicate.protocols.trials.loading import load_cohorts
 from reindicate.simulation.settings import Settings
 from reindicate.simulation.study_folder import simulate
 from reindicate.study import load_study

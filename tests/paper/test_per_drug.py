@@ -7,11 +7,11 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.dense_network import DenseNetwork, dense_inputs
 from benchmarks.per_drug import one_trial
-from reindicate.propensity import per_drug
-from reindicate.propensity.per_drug import fit_per_drug, split_by_person
-from reindicate.propensity.per_drug_network import PerDrugNetwork
-from reindicate.protocols.liu2021.screening import estimate_study
-from reindicate.protocols.new_user.scoring import score_cohorts
+from reindicate.propensity import fit_models
+from reindicate.propensity.lstm_per_drug import training as per_drug
+from reindicate.propensity.lstm_per_drug.network import PerDrugNetwork
+from reindicate.propensity.lstm_per_drug.training import fit_per_drug, split_by_person
+from reindicate.protocols import estimate_study
 from tests.paper.conftest import changed
 
 CPU = torch.device("cpu")
@@ -112,7 +112,7 @@ def test_either_protocol_estimates_with_it(cohorts, study, protocol, monkeypatch
         design={"protocol": protocol, "redraws": 2},
         analysis={"propensity": ["lstm_per_drug"]},
     )
-    tables = estimate_study(small, score_cohorts(small, study), study)
+    tables = estimate_study(small, fit_models(small, study), study)
     [row] = tables["effect_estimates"].rows(named=True)
     assert row["propensity_model"] == "lstm_per_drug"
     assert row["iptw_risk_difference"] != pytest.approx(row["crude_risk_difference"], abs=1e-6)

@@ -8,18 +8,18 @@ import pytest
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
 
+from reindicate.propensity import fit_models
+from reindicate.protocols import estimate_study
 from reindicate.protocols.liu2021 import screening
 from reindicate.protocols.liu2021.redraws import draw_comparators, redrawn
-from reindicate.protocols.liu2021.screening import estimate_study
-from reindicate.protocols.new_user.scoring import score_cohorts
-from reindicate.protocols.new_user.weighting import Setting
+from reindicate.protocols.trials.weighting import TrialContext
 from reindicate.warehouse.results import open_results
 from tests.paper.conftest import changed
 
 
 @pytest.fixture(scope="module")
 def scores(cohorts, study):
-    return score_cohorts(cohorts, study)
+    return fit_models(cohorts, study)
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,7 @@ def test_a_draw_takes_whole_drugs_and_each_person_once():
 
 
 def test_a_redraw_matches_scikit_learn_and_the_papers_formulas(cohorts, scores, study, tables):
-    setting = Setting(cohorts, study, "logistic", scores.models["logistic"])
+    setting = TrialContext(cohorts, study, "logistic", scores.models["logistic"])
     drawn, trial = redrawn(setting, cohorts.trials[0], 2)
     rows, is_user = drawn.cohorts.member_rows, drawn.cohorts.member_is_user
     flags = cohorts.baseline.last_seen[rows].toarray() > 0

@@ -9,9 +9,9 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from reindicate.protocols.new_user.loading import load_cohorts
-from reindicate.protocols.new_user.scoring import score_cohorts
-from reindicate.protocols.new_user.screening import estimate_trials
+from reindicate.propensity import fit_models
+from reindicate.protocols import estimate_study
+from reindicate.protocols.trials.loading import load_cohorts
 from reindicate.simulation.claims import record_claims
 from reindicate.simulation.settings import Settings
 from reindicate.simulation.study_folder import simulate
@@ -69,8 +69,8 @@ def screened(directory, layout, file_type):
             name: connection.sql(f"{query} order by all").pl() for name, query in QUERIES.items()
         }
         cohorts = load_cohorts(connection, study)
-    scores = score_cohorts(cohorts, study, lambda share: None)
-    return tables, estimate_trials(cohorts, scores, study, lambda share: None)["effect_estimates"]
+    scores = fit_models(cohorts, study, lambda share: None)
+    return tables, estimate_study(cohorts, scores, study, lambda share: None)["effect_estimates"]
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@ from contextlib import redirect_stdout
 
 import pytest
 
-from reindicate.protocols.new_user.loading import load_cohorts
+from reindicate.protocols.trials.loading import load_cohorts
 from reindicate.study import StudyFolder, load_study
 from reindicate.warehouse import connect
 from reindicate_flows.cli import main

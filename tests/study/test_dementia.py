@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 import pytest
 
-from reindicate.protocols.new_user.feasibility import feasibility
-from reindicate.protocols.new_user.scoring import score_cohorts
-from reindicate.protocols.new_user.screening import estimate_trials
+from reindicate.propensity import fit_models
+from reindicate.protocols import estimate_study
+from reindicate.protocols.trials.feasibility import feasibility
 from reindicate_flows.summaries import feasibility_table, matches_table
 from tests.paper.conftest import changed
 from tests.results.made_up import arms, query, store, trial
@@ -76,7 +76,7 @@ def test_an_empty_arm_is_explained(screened, cohorts, study):
     assert "in 1, no other drug fits this comparator strategy" in screened[1]
     logistic = changed(study, analysis={"propensity": ["logistic"]})
     all_prior = replace(cohorts, event_day=np.full_like(cohorts.event_day, -1))
-    found = estimate_trials(all_prior, score_cohorts(cohorts, logistic), logistic)
+    found = estimate_study(all_prior, fit_models(cohorts, logistic), logistic)
     details = found["effect_estimates"].filter(comparator="pooled")["status_detail"]
     assert set(details) == {"all of an arm had the outcome before they started"}
 

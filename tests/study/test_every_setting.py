@@ -11,9 +11,9 @@ import pytest
 import torch
 
 from reindicate.errors import ReindicateError
-from reindicate.propensity.training import use_device
-from reindicate.protocols.new_user.scoring import score_cohorts
-from reindicate.protocols.new_user.screening import estimate_trials
+from reindicate.propensity import fit_models
+from reindicate.propensity.lstm.training import use_device
+from reindicate.protocols import estimate_study
 from reindicate.study import Study
 from reindicate.study.publish import Postgres
 from reindicate.study.section import Section
@@ -197,7 +197,7 @@ def estimated(cohorts, study):
 
     def tables(**analysis):
         settings = changed(study, analysis={"propensity": ["logistic"]} | analysis)
-        return estimate_trials(helpful, score_cohorts(helpful, settings), settings)
+        return estimate_study(helpful, fit_models(helpful, settings), settings)
 
     usual = tables()
     assert tables()["effect_estimates"].equals(usual["effect_estimates"])

@@ -1,7 +1,7 @@
 import pytest
 
-from reindicate.protocols.new_user.loading import load_cohorts
-from reindicate.protocols.new_user.scoring import score_cohorts
+from reindicate.propensity import fit_models
+from reindicate.protocols.trials.loading import load_cohorts
 from reindicate.study import StudyFolder, load_study
 from reindicate.warehouse import connect, refresh_cohorts
 from tests.trials.plain_claims import write_claims
@@ -38,4 +38,4 @@ def cohorts(root):
 
 @pytest.fixture(scope="session")
 def scores(cohorts, study):
-    return score_cohorts(cohorts, study)
+    return fit_models(cohorts, study)

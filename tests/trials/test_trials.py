@@ -12,15 +12,15 @@ from lifelines import KaplanMeierFitter
 from polars.testing import assert_frame_equal
 from scipy import sparse
 
+from reindicate.propensity import FittedModels, fit_models
 from reindicate.propensity.batches import make_batches, similar_lengths
+from reindicate.propensity.cohorts import FollowUpEnd
 from reindicate.propensity.histories import Stream
+from reindicate.propensity.lstm.training import train_network
 from reindicate.propensity.optimiser import Optimiser
-from reindicate.propensity.training import train_network
-from reindicate.protocols.new_user.cohorts import FollowUpEnd
-from reindicate.protocols.new_user.feasibility import feasibility
-from reindicate.protocols.new_user.scores import Scores
-from reindicate.protocols.new_user.scoring import score_cohorts, training_examples
-from reindicate.protocols.new_user.screening import estimate_trials
+from reindicate.propensity.training_data import TrainingData
+from reindicate.protocols import estimate_study
+from reindicate.protocols.trials.feasibility import feasibility
 from tests.trials.conftest import build_cohorts
 
 CPU = torch.device("cpu")
@@ -28,7 +28,7 @@ CPU = torch.device("cpu")
 
 @pytest.fixture(scope="module")
 def tables(cohorts, scores, study):
-    return estimate_trials(cohorts, scores, study)
+    return estimate_study(cohorts, scores, study)
 
 
 def with_analysis(study, **settings):
@@ -117,8 +117,8 @@ def test_tables_agree_with_each_other(cohorts, study, tables):
 
 
 def test_the_same_seed_gives_the_same_numbers(tmp_path, cohorts, study, tables):
-    score_cohorts(cohorts, study).save(tmp_path / "scores.npz")
-    again = estimate_trials(cohorts, Scores.load(tmp_path / "scores.npz"), study)
+    fit_models(cohorts, study).save(tmp_path / "scores.npz")
+    again = estimate_study(cohorts, FittedModels.load(tmp_path / "scores.npz"), study)
     for name, table in tables.items():
         assert_frame_equal(again[name], table, check_exact=True)
 
@@ -127,8 +127,8 @@ def test_each_estimand_and_model_gives_its_own_estimate(cohorts, scores, study):
     few = only(cohorts, "drug00")
     logistic = with_analysis(study, propensity=["logistic"])
     runs = [(scores, with_analysis(study, estimand=each)) for each in ("att", "ate", "overlap")]
-    runs.append((score_cohorts(few, logistic), logistic))
-    found = [estimate_trials(few, *run)["effect_estimates"].row(0, named=True) for run in runs]
+    runs.append((fit_models(few, logistic), logistic))
+    found = [estimate_study(few, *run)["effect_estimates"].row(0, named=True) for run in runs]
     assert len({each["risk_difference"] for each in found}) == 4
     assert all(each["ci_upper"] < 0 for each in found)
 
@@ -150,7 +150,7 @@ def test_a_covariate_that_gives_the_drug_away_is_named(cohorts, scores, study, d
         ),
     )
     without_attention = replace(scores.models["lstm"], attention_share=np.empty(0))
-    estimates = estimate_trials(marked, Scores({"lstm": without_attention}), study)[
+    estimates = estimate_study(marked, FittedModels({"lstm": without_attention}), study)[
         "effect_estimates"
     ]
     flagged = row(estimates, "drug04")
@@ -169,7 +169,7 @@ def test_a_drug_whose_users_vanish_is_flagged_and_no_candidate(cohorts, scores, 
     changed = replace(
         only(cohorts, "drug06"), follow_up_days=days, follow_up_end=ends, event_day=events
     )
-    estimate = row(estimate_trials(changed, scores, study)["effect_estimates"], "drug06")
+    estimate = row(estimate_study(changed, scores, study)["effect_estimates"], "drug06")
     assert not estimate["is_candidate"]
     if end == FollowUpEnd.DEATH:
         assert estimate["ci_upper"] < 0 and estimate["status"] == "competing_death"
@@ -182,7 +182,7 @@ def test_a_benefit_confined_to_the_first_weeks_fails_the_lag(cohorts, scores, st
     early = np.setdiff1d(np.flatnonzero(events[:, 0] == 0)[::5], users_of(cohorts, "drug07"))
     events[early], lagged[early] = 1, -1
     changed = replace(only(cohorts, "drug07"), event_day=events, lagged_event_day=lagged)
-    estimate = row(estimate_trials(changed, scores, study)["effect_estimates"], "drug07")
+    estimate = row(estimate_study(changed, scores, study)["effect_estimates"], "drug07")
     assert (estimate["is_candidate"], estimate["lag_challenge"]) == (True, "failed")
     assert estimate["challenge"] == "failed"
 
@@ -201,7 +201,7 @@ def test_controls_that_share_a_benefit_explain_it_away(
         negative_controls=[f"control {number}" for number in range(n_controls)],
         event_day=np.hstack([cohorts.event_day, days]),
     )
-    estimate = row(estimate_trials(changed, scores, study)["effect_estimates"], "drug00")
+    estimate = row(estimate_study(changed, scores, study)["effect_estimates"], "drug00")
     assert estimate["p_value"] < 1e-4 and estimate["calibrated_p_value"] > 0.05
     assert (estimate["is_calibrated"], estimate["is_candidate"]) == (
         is_calibrated,
@@ -214,7 +214,7 @@ def test_beating_harmful_comparators_makes_no_candidate(cohorts, scores, study):
     harmed = np.concatenate([users_of(cohorts, f"drug{drug}")[::4] for drug in range(10, 15)])
     harmed = harmed[events[harmed, 0] == 0]
     events[harmed, 0] = (cohorts.follow_up_days[harmed] + 1) // 2
-    tables = estimate_trials(replace(cohorts, event_day=events), scores, study)
+    tables = estimate_study(replace(cohorts, event_day=events), scores, study)
     estimates = tables["effect_estimates"]
     inert = row(estimates, "drug08")
     assert inert["p_value"] < 1e-4 and inert["risk_difference"] < 0
@@ -227,15 +227,13 @@ def test_beating_harmful_comparators_makes_no_candidate(cohorts, scores, study):
 def test_one_failed_trial_does_not_stop_the_others(cohorts, scores, study):
     logits = scores.models["lstm"].member_logits.copy()
     logits[trial_of(cohorts, "drug08").members] = np.nan
-    broken = Scores({"lstm": replace(scores.models["lstm"], member_logits=logits)})
-    estimates = estimate_trials(only(cohorts, "drug08", "drug09"), broken, study)[
-        "effect_estimates"
-    ]
+    broken = FittedModels({"lstm": replace(scores.models["lstm"], member_logits=logits)})
+    estimates = estimate_study(only(cohorts, "drug08", "drug09"), broken, study)["effect_estimates"]
     assert dict(estimates["drug_name", "status"].rows()) == {"drug08": "failed", "drug09": "ok"}
 
 
 def test_nobody_is_scored_by_a_network_that_saw_them(cohorts, study):
-    examples = training_examples(cohorts, with_analysis(study, max_training_people=500))
+    examples = TrainingData.of(cohorts, with_analysis(study, max_training_people=500))
     for fold in (0, 1):
         trained = set(cohorts.person[examples.training(fold)])
         assert len(trained) == 500 and not trained & set(cohorts.person[examples.held_out(fold)])
@@ -255,7 +253,7 @@ def test_what_happens_after_an_index_date_never_reaches_its_row(tmp_path, root, 
     changed = build_cohorts(tmp_path)
     assert_frame_equal(changed.covariates, cohorts.covariates)
     network = train_network(
-        training_examples(cohorts, with_analysis(study, max_training_people=500)), 0, "cpu"
+        TrainingData.of(cohorts, with_analysis(study, max_training_people=500)), 0, "cpu"
     )
 
     def outputs(each):

@@ -44,7 +44,7 @@ def hazard_loss(is_event: Array, time_at_risk: Array) -> Loss:
 
 
 @dataclass(frozen=True)
-class Design:
+class DesignMatrix:
     """Rows to regress on.
 
     `flags` holds one column per covariate and bin, with at most one bin set per covariate. A
@@ -56,8 +56,8 @@ class Design:
     flags: sparse.csr_array
     n_bins: int
 
-    def take(self, rows: Array) -> "Design":
-        return Design(self.dense[rows], self.flags[rows], self.n_bins)
+    def take(self, rows: Array) -> "DesignMatrix":
+        return DesignMatrix(self.dense[rows], self.flags[rows], self.n_bins)
 
     def flag_totals(self, weights: Array) -> Array:
         """Weighted counts of the nested flags: covariates by bins."""
@@ -80,13 +80,13 @@ class RidgeFit:
     dense: Array
     flags: Array
 
-    def predict(self, design: Design) -> Array:
+    def predict(self, design: DesignMatrix) -> Array:
         dense = design.dense @ self.dense.astype(np.float32)
         return dense + design.flag_effects(self.flags) + np.float32(self.intercept)
 
 
 def fit_ridge(
-    design: Design,
+    design: DesignMatrix,
     loss: Loss,
     penalty: Array,
     start: RidgeFit | None = None,

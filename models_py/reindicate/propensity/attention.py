@@ -8,7 +8,7 @@ from scipy import sparse
 
 from reindicate.estimators.arrays import Array
 from reindicate.propensity.baseline import N_RECENCY_BINS, RECENCY_DAYS
-from reindicate.propensity.examples import Examples
+from reindicate.propensity.training_data import TrainingData
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -26,9 +26,9 @@ class AttentionTally:
     """The users behind each share."""
 
     @classmethod
-    def empty(cls, examples: Examples) -> "AttentionTally":
-        n_columns = examples.baseline.n_covariates + N_RECENCY_BINS
-        shape = (len(STREAMS), int(examples.drug.max()) + 1, n_columns)
+    def empty(cls, data: TrainingData) -> "AttentionTally":
+        n_columns = data.baseline.n_covariates + N_RECENCY_BINS
+        shape = (len(STREAMS), int(data.drug.max()) + 1, n_columns)
         return cls(np.zeros(shape, np.float32), np.zeros(shape, np.int32))
 
     def merge(self, other: "AttentionTally") -> None:

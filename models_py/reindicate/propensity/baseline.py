@@ -45,8 +45,8 @@ class Baseline:
     def standardised(self, rows: Array) -> Array:
         return self._standardised.take(rows, axis=0)
 
-    def curved(self, rows: Array) -> Array:
-        """The standardised numbers, with hinges that let a regression bend along them."""
+    def splines(self, rows: Array) -> Array:
+        """The standardised numbers, and linear splines of them."""
         numbers = self.standardised(rows)
         columns, knots = self._knots
         return np.hstack([numbers, np.maximum(numbers[:, columns] - knots, 0)])

@@ -10,12 +10,16 @@ from reindicate.estimators.weights import Weights
 from reindicate.propensity.baseline import AGE_AND_SEX, Baseline
 
 COMPARATORS_PER_USER = 3
+USER_SHARE = 1 / (1 + COMPARATORS_PER_USER)
 
 
 def paper_smd(
     baseline: Baseline, rows: Array, own_covariates: list[int], *weightings: Weights
 ) -> Iterator[Array]:
-    """Under each weighting. Leaves out the trial's own drug, and codes that nobody in it has."""
+    """Yield the covariates' standardised mean differences under each of the weightings.
+
+    The trial's own drug is left out, and so are codes that nobody in the trial has.
+    """
     seen = baseline.last_seen[rows]
     seen.data = np.ones(seen.nnz)
     for weights in weightings:

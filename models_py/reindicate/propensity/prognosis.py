@@ -6,15 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from reindicate.estimators.arrays import Array, Clusters
-from reindicate.estimators.ridge import Design, Loss, RidgeFit, fit_ridge, hazard_loss
+from reindicate.estimators.ridge import DesignMatrix, Loss, RidgeFit, fit_ridge, hazard_loss
 from reindicate.propensity.baseline import AGE_AND_SEX, N_RECENCY_BINS
-from reindicate.propensity.examples import Examples
 from reindicate.propensity.risk_factors import (
     RiskFactors,
     find_risk_factors,
-    lightened,
     pair_columns,
+    with_lower_penalty,
 )
+from reindicate.propensity.training_data import TrainingData
 from reindicate.runners import Runner
 
 LOGISTIC_PENALTY = 100.0
@@ -40,17 +40,17 @@ class Prognosis:
 
 
 def predict_hazards(
-    examples: Examples, network: NetworkSummary | None, endpoints: range, runner: Runner
+    data: TrainingData, network: NetworkSummary | None, endpoints: range, runner: Runner
 ) -> Prognosis:
     """With a network, refine its outcome head by the outcome's own risk factors.
 
     Without, the model sees what the paper's logistic baseline sees: ever-seen flags, age and sex.
     """
-    job = _Job(examples, network, max(ROW_BUDGET // len(endpoints), MIN_ROWS))
+    job = _Job(data, network, max(ROW_BUDGET // len(endpoints), MIN_ROWS))
     factors = (
         list(runner(_find_factors, job, endpoints)) if network else [RiskFactors()] * len(endpoints)
     )
-    log_hazards = np.zeros((len(endpoints), len(examples.drug)), np.float32)
+    log_hazards = np.zeros((len(endpoints), len(data.drug)), np.float32)
     tasks = [(half, dict(zip(endpoints, factors, strict=True))) for half in (False, True)]
     for rows, predicted in runner(_predict_half, job, tasks):
         log_hazards[:, rows] = predicted
@@ -59,29 +59,31 @@ def predict_hazards(
 
 @dataclass(frozen=True)
 class _Job:
-    examples: Examples
+    data: TrainingData
     network: NetworkSummary | None
     max_rows: int
 
     @cached_property
     def sample(self) -> Array:
         """Whole people, so that the search can tell how alike a person's rows are."""
-        examples = self.examples
-        every = 1 + len(examples.person) // self.max_rows
-        return np.flatnonzero((examples.person % every == 0) & (examples.drug < examples.n_drugs))
+        data = self.data
+        every = 1 + len(data.person) // self.max_rows
+        return np.flatnonzero((data.person % every == 0) & (data.drug < data.n_drugs))
 
     @cached_property
-    def sample_design(self) -> Design:
+    def sample_design(self) -> DesignMatrix:
         return self.design(self.sample)
 
-    def design(self, rows: Array) -> Design:
-        baseline = self.examples.baseline
+    def design(self, rows: Array) -> DesignMatrix:
+        baseline = self.data.baseline
         dense = (
-            baseline.curved(rows) if self.network else baseline.standardised(rows)[:, AGE_AND_SEX]
+            baseline.splines(rows) if self.network else baseline.standardised(rows)[:, AGE_AND_SEX]
         )
-        return Design(dense, baseline.recency_flags(rows), N_RECENCY_BINS)
+        return DesignMatrix(dense, baseline.recency_flags(rows), N_RECENCY_BINS)
 
-    def extended(self, design: Design, rows: Array, endpoint: int, factors: RiskFactors) -> Design:
+    def extended(
+        self, design: DesignMatrix, rows: Array, endpoint: int, factors: RiskFactors
+    ) -> DesignMatrix:
         if not self.network:
             return design
         head = self.network.log_hazards[endpoint]
@@ -89,36 +91,36 @@ class _Job:
             design.dense,
             self.network.prescribing_axes[rows],
             head[rows] - head.mean(),
-            pair_columns(self.examples.baseline, rows, factors.pairs),
+            pair_columns(self.data.baseline, rows, factors.pairs),
         ]
-        return Design(np.column_stack(dense), design.flags, design.n_bins)
+        return DesignMatrix(np.column_stack(dense), design.flags, design.n_bins)
 
     def loss(self, rows: Array, endpoint: int) -> Loss | None:
-        examples = self.examples
-        is_event, days = examples.is_event[endpoint, rows], examples.days_at_risk[endpoint, rows]
-        return hazard_loss(is_event, days / examples.horizon) if is_event.any() else None
+        data = self.data
+        is_event, days = data.is_event[endpoint, rows], data.days_at_risk[endpoint, rows]
+        return hazard_loss(is_event, days / data.horizon) if is_event.any() else None
 
 
 def _find_factors(job: _Job, endpoint: int) -> RiskFactors:
-    examples, rows = job.examples, job.sample
+    data, rows = job.data, job.sample
     if not (loss := job.loss(rows, endpoint)):
         return RiskFactors()
-    clusters = Clusters(examples.person[rows])
-    return find_risk_factors(examples.baseline, rows, job.sample_design, loss, clusters)
+    clusters = Clusters(data.person[rows])
+    return find_risk_factors(data.baseline, rows, job.sample_design, loss, clusters)
 
 
 def _predict_half(job: _Job, task: tuple[bool, dict[int, RiskFactors]]) -> tuple[Array, Array]:
     half, factors = task
-    is_held_out = job.examples.second_split == half
+    is_held_out = job.data.second_split == half
     is_training = ~is_held_out[job.sample]
     training, design = job.sample[is_training], job.sample_design.take(np.flatnonzero(is_training))
-    penalty = np.full((job.examples.baseline.n_covariates, N_RECENCY_BINS), np.inf)
+    penalty = np.full((job.data.baseline.n_covariates, N_RECENCY_BINS), np.inf)
     penalty[:, -1] = REMAINDER_PENALTY if job.network else LOGISTIC_PENALTY
     fits: dict[int, RidgeFit] = {
         endpoint: fit_ridge(
             job.extended(design, training, endpoint, found),
             loss,
-            lightened(penalty, found.covariates),
+            with_lower_penalty(penalty, found.covariates),
         )
         for endpoint, found in factors.items()
         if (loss := job.loss(training, endpoint))

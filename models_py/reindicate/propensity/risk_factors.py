@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from reindicate.estimators.arrays import Array, Clusters
-from reindicate.estimators.ridge import Design, Loss, fit_ridge
+from reindicate.estimators.ridge import DesignMatrix, Loss, fit_ridge
 from reindicate.propensity.baseline import N_RECENCY_BINS, Baseline
 
 # The score statistic that a pair, or a covariate in its best span of recency, must reach.
@@ -40,14 +40,14 @@ def pair_columns(baseline: Baseline, rows: Array, pairs: list[tuple[int, int]]) 
     return np.hstack([has_both & (first < second), has_both & (first >= second)], dtype=np.float32)
 
 
-def lightened(penalty: Array, covariates: list[int] | Array) -> Array:
+def with_lower_penalty(penalty: Array, covariates: list[int] | Array) -> Array:
     light = penalty.copy()
     light[covariates] = [*[RECENCY_PENALTY] * (N_RECENCY_BINS - 1), EVER_PENALTY]
     return light
 
 
 def find_risk_factors(
-    baseline: Baseline, rows: Array, design: Design, loss: Loss, clusters: Clusters
+    baseline: Baseline, rows: Array, design: DesignMatrix, loss: Loss, clusters: Clusters
 ) -> RiskFactors:
     nothing = np.full((baseline.n_covariates, N_RECENCY_BINS), np.inf)
     found: list[int] = []
@@ -69,7 +69,7 @@ def find_risk_factors(
         if not (new := strongest_left(THRESHOLD, limit)):
             break
         found += new
-        fit = fit_ridge(design, loss, lightened(nothing, found), fit)
+        fit = fit_ridge(design, loss, with_lower_penalty(nothing, found), fit)
         _, slope, curvature = loss(fit.predict(design))
 
     # One of a pair, such as a remission, may say little by itself.

@@ -33,6 +33,8 @@ class Protocol(Section):
     rules: CohortRules
     estimand: Estimand | None = None
     """If set, it takes the place of the study's own."""
+    redraws_comparators: bool = False
+    """Whether each trial is estimated many times, on new draws of its comparators."""
     caveat: str | None = None
     """A warning to show beside the results."""
 

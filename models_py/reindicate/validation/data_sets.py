@@ -56,9 +56,9 @@ def screen_data_set(
     progress: Callable[[float], None],
 ) -> None:
     """Write one row per protocol, model and trial to `path`, whole or not at all."""
-    from reindicate.protocols.liu2021.screening import estimate_study
-    from reindicate.protocols.new_user.loading import load_cohorts
-    from reindicate.protocols.new_user.scoring import score_cohorts
+    from reindicate.propensity import fit_models
+    from reindicate.protocols import estimate_study
+    from reindicate.protocols.trials.loading import load_cohorts
 
     world = World(settings)
     with _scratch_folder(path.parent) as scratch:
@@ -73,7 +73,7 @@ def screen_data_set(
             refresh_cohorts(folder, study)
             with connect(folder) as connection:
                 cohorts = load_cohorts(connection, study)
-            scores = score_cohorts(cohorts, study, _part(progress, 2 * done, 2 * len(studies)))
+            scores = fit_models(cohorts, study, _part(progress, 2 * done, 2 * len(studies)))
             frames = estimate_study(
                 cohorts, scores, study, _part(progress, 2 * done + 1, 2 * len(studies))
             )

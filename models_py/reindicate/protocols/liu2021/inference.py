@@ -4,9 +4,9 @@ import polars as pl
 from scipy import special
 
 from reindicate.estimators.balance import MAX_UNBALANCED_SHARE
-from reindicate.protocols.new_user.diagnostics import MIN_EVENTS
-from reindicate.protocols.new_user.ranking import IS_OK, with_q_values
 from reindicate.protocols.new_user.tables import ARM_COUNTS, TRIAL
+from reindicate.protocols.trials.diagnostics import MIN_EVENTS
+from reindicate.protocols.trials.ranking import IS_OK, with_q_values
 
 Z = 1.96
 COUNTS = (*ARM_COUNTS, "n_covariates", "n_unbalanced_before", "n_unbalanced_after")

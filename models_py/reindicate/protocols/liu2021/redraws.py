@@ -7,11 +7,11 @@ import numpy as np
 from reindicate.estimators.arrays import Array
 from reindicate.estimators.balance import count_unbalanced
 from reindicate.estimators.weights import Weights
+from reindicate.propensity.cohorts import NO_EVENT, Trial
 from reindicate.propensity.paper_balance import COMPARATORS_PER_USER, paper_smd
-from reindicate.protocols.new_user.cohorts import NO_EVENT, Trial
-from reindicate.protocols.new_user.descriptions import Row
-from reindicate.protocols.new_user.risks import arm_counts
-from reindicate.protocols.new_user.weighting import Population, Setting
+from reindicate.protocols.trials.descriptions import Row
+from reindicate.protocols.trials.risks import arm_counts
+from reindicate.protocols.trials.weighting import Population, TrialContext
 
 
 def draw_comparators(drug: Array, person: Array, wanted: int, rng: np.random.Generator) -> Array:
@@ -29,14 +29,14 @@ def draw_comparators(drug: Array, person: Array, wanted: int, rng: np.random.Gen
     return drawn
 
 
-def redrawn(setting: Setting, trial: Trial, redraw: int) -> tuple[Setting, Trial]:
-    """The trial with its users and one draw of comparators, in a setting of just those members."""
-    cohorts, scores = setting.cohorts, setting.scores
+def redrawn(context: TrialContext, trial: Trial, redraw: int) -> tuple[TrialContext, Trial]:
+    """The trial with its users and one draw of comparators, in a context of just those members."""
+    cohorts = context.cohorts
     rows, is_user = cohorts.member_rows[trial.members], cohorts.member_is_user[trial.members]
     users, pool = np.flatnonzero(is_user), np.flatnonzero(~is_user)
     # Not seeded by the model, so that every model sees the same draws.
     rng = np.random.default_rng(
-        (setting.study.analysis.seed, redraw, *trial.exposure.drug_id.encode())
+        (context.study.analysis.seed, redraw, *trial.exposure.drug_id.encode())
     )
     drawn = draw_comparators(
         cohorts.exposure[rows[pool]],
@@ -45,22 +45,14 @@ def redrawn(setting: Setting, trial: Trial, redraw: int) -> tuple[Setting, Trial
         rng,
     )
     kept = np.sort(np.append(users, pool[drawn]))
-    trial_logits = scores.member_logits[trial.members]
-    if len(trial_logits):
-        scores = replace(scores, member_logits=trial_logits[kept])
     cohorts = replace(cohorts, member_rows=rows[kept], member_is_user=is_user[kept])
-    trial = replace(trial, members=slice(0, len(kept)))
-    if setting.model == "lstm_per_drug":
-        # Importing torch takes seconds, which the other models' redraws need not pay.
-        from reindicate.protocols.new_user.per_drug import fit_trial, with_fits
-
-        fit = fit_trial(cohorts, setting.study, trial, redraw)
-        scores = with_fits(cohorts, scores, [(trial, fit)])
-    return replace(setting, cohorts=cohorts, scores=scores), trial
+    members, trial = trial.members.start + kept, replace(trial, members=slice(0, len(kept)))
+    model = context.model.for_redraw(cohorts, context.study, trial, members, redraw)
+    return replace(context, cohorts=cohorts, model=model), trial
 
 
 def redraw_row(population: Population, outcome: int) -> Row:
-    cohorts, rows = population.setting.cohorts, population.rows
+    cohorts, rows = population.context.cohorts, population.rows
     is_event = cohorts.event_day[rows, outcome] > NO_EVENT
     counts = arm_counts(population.is_user, is_event)
     if not population.has_both_arms:

@@ -1,1 +1,1 @@
-"""Emulated trials: from cohort tables to result tables."""
+"""`new_user`: the default screen, of new users against active comparators."""

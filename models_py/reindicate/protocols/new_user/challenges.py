@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from reindicate.protocols.new_user.descriptions import Row
-from reindicate.protocols.new_user.emulation import Emulation, outcome_balance, weighted_population
+from reindicate.protocols.new_user.emulation import Emulation, outcome_balance
 from reindicate.protocols.new_user.negative_controls import estimate_controls
-from reindicate.protocols.new_user.ranking import IS_OK, mark_candidates
-from reindicate.protocols.new_user.rows import NUMERICAL_ERRORS, Settings, failure
 from reindicate.protocols.new_user.tables import TABLES, TRIAL, frame
-from reindicate.protocols.new_user.weighting import trial_population
+from reindicate.protocols.trials.descriptions import Row
+from reindicate.protocols.trials.ranking import IS_OK, mark_candidates
+from reindicate.protocols.trials.rows import NUMERICAL_ERRORS, failure
+from reindicate.protocols.trials.weighting import Contexts, trial_population, weighted_population
 from reindicate.runners import Runner
 from reindicate.study import Study
 
@@ -36,24 +36,24 @@ class Retrial:
 
 
 def challenge_candidates(
-    settings: Settings,
+    contexts: Contexts,
     study: Study,
     estimates: pl.DataFrame,
     secondary: pl.DataFrame,
     runner: Runner,
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The estimates with their challenges marked, and the secondary estimates with them added."""
-    retrials = frame(RETRIAL_COLUMNS, runner(_retry, settings, _retrials(settings, estimates)))
+    retrials = frame(RETRIAL_COLUMNS, runner(_retry, contexts, _retrials(contexts, estimates)))
     secondary = pl.concat([secondary, retrials.select(secondary.columns)])
     cleared = retrials.filter(IS_OK, analysis="without_harmful_comparators")
     estimates = _discount_harmful_pools(estimates, cleared, study.analysis.fdr)
     return mark_challenges(estimates, secondary), secondary
 
 
-def _retrials(settings: Settings, estimates: pl.DataFrame) -> list[Retrial]:
+def _retrials(contexts: Contexts, estimates: pl.DataFrame) -> list[Retrial]:
     retrials = []
     for key in estimates.filter("is_candidate").select(*TRIAL).iter_rows(named=True):
-        cohorts = settings[key["propensity_model"]].cohorts
+        cohorts = contexts[key["propensity_model"]].cohorts
         trials = {
             trial.comparator: trial
             for trial in cohorts.trials
@@ -87,11 +87,11 @@ def _harmful(estimates: pl.DataFrame, outcome: str, pool: list[str]) -> list[str
     return drugs.filter(shortfall > HARMFUL_Z * pl.col("standard_error"))["drug_id"].to_list()
 
 
-def _retry(settings: Settings, retrial: Retrial) -> Row:
-    setting = settings[retrial.key["propensity_model"]]
-    cohorts = setting.cohorts
+def _retry(contexts: Contexts, retrial: Retrial) -> Row:
+    context = contexts[retrial.key["propensity_model"]]
+    cohorts = context.cohorts
     try:
-        whole = trial_population(setting, cohorts.trials[retrial.trial_id])
+        whole = trial_population(context, cohorts.trials[retrial.trial_id])
         shared = weighted_population(
             whole.where(~np.isin(cohorts.exposure[whole.rows], retrial.left_out))
         )

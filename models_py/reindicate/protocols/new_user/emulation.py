@@ -13,9 +13,11 @@ from reindicate.estimators.cox import hazard_ratio
 from reindicate.estimators.sensitivity import e_values, minimum_detectable_difference
 from reindicate.estimators.survival import EVENT, FollowUp
 from reindicate.estimators.weights import Weights
-from reindicate.protocols.new_user.balance import Balance
-from reindicate.protocols.new_user.cohorts import NOT_AT_RISK
-from reindicate.protocols.new_user.descriptions import (
+from reindicate.propensity.cohorts import NOT_AT_RISK
+from reindicate.protocols.new_user.negative_controls import MIN_CONTROLS_TO_DECIDE, Controls
+from reindicate.protocols.new_user.secondary import lagged_row, secondary_risks, subgroup_rows
+from reindicate.protocols.trials.balance import Balance
+from reindicate.protocols.trials.descriptions import (
     Row,
     curve_rows,
     exclusion_row,
@@ -23,38 +25,29 @@ from reindicate.protocols.new_user.descriptions import (
     preference_rows,
     roc_rows,
 )
-from reindicate.protocols.new_user.diagnostics import (
+from reindicate.protocols.trials.diagnostics import (
     OK,
-    Verdict,
+    Status,
+    diagnose,
     equipoise_of,
     inseparable,
-    judge,
     largest_weight_shares,
     why_an_arm_is_empty,
 )
-from reindicate.protocols.new_user.negative_controls import MIN_CONTROLS_TO_DECIDE, Controls
-from reindicate.protocols.new_user.risks import Risks, arm_counts
-from reindicate.protocols.new_user.secondary import lagged_row, secondary_risks, subgroup_rows
-from reindicate.protocols.new_user.weighting import Population
+from reindicate.protocols.trials.risks import Risks, arm_counts
+from reindicate.protocols.trials.weighting import Population
 
 N_CURVE_POINTS = 8
 # Loss of enrolment is unequal when the arms differ by this much, beyond chance.
 UNEQUAL_LOSS, UNEQUAL_LOSS_SIGNIFICANCE = 0.02, 0.01
 
 
-def weighted_population(whole: Population) -> Population:
-    """One set of weights for all outcomes, fitted to everyone who is at risk of any of them."""
-    cohorts = whole.setting.cohorts
-    event_day = cohorts.event_day[whole.rows, : len(cohorts.outcomes)]
-    return whole.where((event_day != NOT_AT_RISK).any(axis=1)).refitted()
-
-
 def outcome_balance(shared: Population, outcome: int) -> Balance:
     """An outcome's own population, which gets weights of its own if the shared ones fail it."""
-    event_day = shared.setting.cohorts.event_day[shared.rows, outcome]
+    event_day = shared.context.cohorts.event_day[shared.rows, outcome]
     population = shared.where(event_day != NOT_AT_RISK)
     balance = Balance(population, outcome)
-    if population is not shared and population.has_both_arms and balance.culprit:
+    if population is not shared and population.has_both_arms and balance.unbalanced_covariate:
         return Balance(population.refitted(), outcome)
     return balance
 
@@ -70,7 +63,7 @@ class Emulation:
 
     @cached_property
     def follow_up(self) -> FollowUp:
-        cohorts, rows = self.population.setting.cohorts, self.population.rows
+        cohorts, rows = self.population.context.cohorts, self.population.rows
         return cohorts.follow_up(rows, cohorts.event_day[rows, self.balance.outcome])
 
     @cached_property
@@ -79,14 +72,14 @@ class Emulation:
         return Risks(self.population, self.follow_up, outcome, n_days=self.n_curve_points)
 
     @cached_property
-    def verdict(self) -> Verdict:
+    def status(self) -> Status:
         if not self.population.has_both_arms:
             return why_an_arm_is_empty(self.population)
-        return inseparable(self.population) or judge(self.balance, self.follow_up)
+        return inseparable(self.population) or diagnose(self.balance, self.follow_up)
 
     def summary(self) -> Row:
         """The status, counts and risk difference."""
-        status = {"status": self.verdict.status, "status_detail": self.verdict.detail}
+        status = {"status": self.status.name, "status_detail": self.status.detail}
         if self.population.has_both_arms:
             return status | self.risks.columns()
         return status | arm_counts(self.population.is_user, self.follow_up.ending == EVENT)
@@ -113,7 +106,7 @@ class Emulation:
             "roc_curves": roc,
             "secondary_estimates": [
                 *(
-                    {"analysis": name, "status": judge(self.balance, risks.follow_up).status}
+                    {"analysis": name, "status": diagnose(self.balance, risks.follow_up).name}
                     | risks.columns()
                     for name, risks in secondary.items()
                 ),
@@ -168,7 +161,7 @@ class Emulation:
             "has_unequal_loss": abs(loss.value) > UNEQUAL_LOSS
             and loss.p_value < UNEQUAL_LOSS_SIGNIFICANCE
         }
-        if self.verdict == OK and "death" in secondary and self.risks.difference.value < 0:
+        if self.status == OK and "death" in secondary and self.risks.difference.value < 0:
             death, either = (secondary[name].difference for name in ("death", "outcome_or_death"))
             hints_at_benefit = self.risks.difference.value < -self.risks.difference.standard_error
             more_deaths = death.value > 0 and death.p_value < (0.05 if hints_at_benefit else 0.001)

@@ -7,8 +7,8 @@ import numpy as np
 
 from reindicate.estimators.calibration import EmpiricalNull
 from reindicate.estimators.rates import log_risk_ratios
-from reindicate.protocols.new_user.cohorts import NO_EVENT, NOT_AT_RISK
-from reindicate.protocols.new_user.weighting import Population
+from reindicate.propensity.cohorts import NO_EVENT, NOT_AT_RISK
+from reindicate.protocols.trials.weighting import Population
 
 # With fewer events in an arm, a log ratio is far from normal.
 MIN_EVENTS_PER_ARM = 5
@@ -24,7 +24,7 @@ class Controls:
 
 
 def estimate_controls(population: Population) -> Controls:
-    cohorts = population.setting.cohorts
+    cohorts = population.context.cohorts
     if not cohorts.negative_controls or not population.has_both_arms:
         return Controls([])
     first = len(cohorts.outcomes)
@@ -32,7 +32,7 @@ def estimate_controls(population: Population) -> Controls:
     is_event, is_at_risk = event_day > NO_EVENT, event_day != NOT_AT_RISK
     days = cohorts.follow_up_days[population.rows].astype(event_day.dtype)
     time = np.where(is_event, event_day, days[:, None] * is_at_risk) / np.float32(
-        population.setting.study.design.follow_up_days
+        population.context.study.design.follow_up_days
     )
     log_ratios, errors = log_risk_ratios(is_event, time, population.weights, population.clusters)
     sizes, events = (

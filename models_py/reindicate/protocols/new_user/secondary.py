@@ -8,18 +8,19 @@ import numpy as np
 
 from reindicate.estimators.arrays import Array
 from reindicate.estimators.survival import CENSORED, COMPETING, EVENT, FollowUp
-from reindicate.protocols.new_user.balance import Balance
-from reindicate.protocols.new_user.cohorts import NOT_AT_RISK, FollowUpEnd
-from reindicate.protocols.new_user.diagnostics import NO_COMPARATORS, judge
-from reindicate.protocols.new_user.risks import Risks, arm_counts
-from reindicate.protocols.new_user.scores import Endpoint
-from reindicate.protocols.new_user.weighting import Population
+from reindicate.propensity.baseline import AGE_AND_SEX
+from reindicate.propensity.cohorts import NOT_AT_RISK, FollowUpEnd
+from reindicate.propensity.training_data import Endpoint
+from reindicate.protocols.trials.balance import Balance
+from reindicate.protocols.trials.diagnostics import NO_COMPARATORS, diagnose
+from reindicate.protocols.trials.risks import Risks, arm_counts
+from reindicate.protocols.trials.weighting import Population
 
 
 def secondary_risks(balance: Balance, follow_up: FollowUp) -> dict[str, Risks]:
     """Other endpoints of the same population. Death appears only if the source records it."""
     population, outcome = balance.population, balance.outcome
-    cohorts, rows = population.setting.cohorts, population.rows
+    cohorts, rows = population.context.cohorts, population.rows
     days, end = cohorts.follow_up_days[rows], cohorts.follow_up_end[rows]
     died = end == FollowUpEnd.DEATH
     lost = FollowUp(days, np.where(end == FollowUpEnd.DISENROLLED, EVENT, died * COMPETING))
@@ -37,24 +38,23 @@ def secondary_risks(balance: Balance, follow_up: FollowUp) -> dict[str, Risks]:
 
 def lagged_row(population: Population, outcome: int) -> dict[str, Any]:
     """Early events often reflect why the drug was started, so here they do not count."""
-    event_day = population.setting.cohorts.lagged_event_day[population.rows, outcome]
+    event_day = population.context.cohorts.lagged_event_day[population.rows, outcome]
     return {"analysis": "lagged"} | _subset_row(
         population, outcome, event_day, event_day != NOT_AT_RISK
     )
 
 
 def subgroup_rows(population: Population, outcome: int) -> Iterator[dict[str, Any]]:
-    cohorts = population.setting.cohorts
-    age, female = cohorts.baseline.numbers[population.rows, :2].T
-    starts = sorted(set(population.setting.study.analysis.age_bands))
+    cohorts = population.context.cohorts
+    age, female = cohorts.baseline.numbers[population.rows, AGE_AND_SEX].T
+    starts = sorted(set(population.context.study.analysis.age_bands))
     bands = [f"under {starts[0]}"] if starts else []
     bands += [f"{start} to {stop - 1}" for start, stop in pairwise(starts)]
     bands += [f"{start} and over" for start in starts[-1:]]
-    bands += ["unknown"] if starts else []
     band = np.searchsorted(starts, age, side="right")
     dimensions = {
         "sex": (["male", "unknown", "female"], np.rint(2 * female)),
-        "age": (bands, np.where(cohorts.has_age[population.rows], band, len(bands) - 1)),
+        "age": (bands, band),
     }
     event_day = cohorts.event_day[population.rows, outcome]
     for dimension, (names, subgroup) in dimensions.items():
@@ -68,10 +68,10 @@ def _subset_row(
     population: Population, outcome: int, event_day: Array, is_kept: Array
 ) -> dict[str, Any]:
     subset = population.where(is_kept)
-    follow_up = population.setting.cohorts.follow_up(subset.rows, event_day[is_kept])
+    follow_up = population.context.cohorts.follow_up(subset.rows, event_day[is_kept])
     if not subset.has_both_arms:
-        return {"status": NO_COMPARATORS.status} | arm_counts(
+        return {"status": NO_COMPARATORS.name} | arm_counts(
             subset.is_user, follow_up.ending == EVENT
         )
-    verdict = judge(Balance(subset, outcome), follow_up)
-    return {"status": verdict.status} | Risks(subset, follow_up, (outcome,)).columns()
+    status = diagnose(Balance(subset, outcome), follow_up)
+    return {"status": status.name} | Risks(subset, follow_up, (outcome,)).columns()

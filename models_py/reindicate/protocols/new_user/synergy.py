@@ -8,10 +8,10 @@ import numpy as np
 from reindicate.estimators.arrays import Clusters
 from reindicate.estimators.contrasts import wald_ratio
 from reindicate.estimators.survival import FollowUp
-from reindicate.protocols.new_user.balance import Balance
-from reindicate.protocols.new_user.descriptions import Row
-from reindicate.protocols.new_user.diagnostics import OK
 from reindicate.protocols.new_user.emulation import Emulation
+from reindicate.protocols.trials.balance import Balance
+from reindicate.protocols.trials.descriptions import Row
+from reindicate.protocols.trials.diagnostics import OK
 
 # The pair's users are compared with each of these, all weighted to resemble those users.
 COMPARATORS = ("pooled", "alone_first", "alone_second")
@@ -23,7 +23,7 @@ class _UntilPaired(Emulation):
     @cached_property
     def follow_up(self) -> FollowUp:
         population = self.population
-        cohorts, rows = population.setting.cohorts, population.rows
+        cohorts, rows = population.context.cohorts, population.rows
         never = np.iinfo(np.int32).max // 2
         paired_on = np.full(cohorts.person.max() + 1, never)
         pairs = cohorts.exposure == population.trial.exposure.exposure_id
@@ -39,16 +39,16 @@ def synergy_row(balances: Mapping[str, Balance]) -> Row:
     is reported, but is not the test.
     """
     neither, first, second = (_UntilPaired(balances[comparator]) for comparator in COMPARATORS)
-    cohorts = neither.population.setting.cohorts
+    cohorts = neither.population.context.cohorts
     names = [
         cohorts.exposures[each.population.trial.comparator_exposures[0]].drug_name
         if each.population.trial.comparator_exposures
         else None
         for each in (first, second)
     ]
-    verdicts = [each.verdict for each in (neither, first, second) if each.verdict != OK]
+    failed = [each.status for each in (neither, first, second) if each.status != OK]
     row: Row = {
-        "status": (verdicts or [OK])[0].status,
+        "status": (failed or [OK])[0].name,
         "first_drug_name": names[0],
         "second_drug_name": names[1],
     }

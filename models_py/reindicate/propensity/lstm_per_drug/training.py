@@ -17,10 +17,10 @@ from reindicate.propensity.attention import STREAMS, AttentionTally
 from reindicate.propensity.baseline import N_RECENCY_BINS, Baseline
 from reindicate.propensity.batches import Batch, make_batches
 from reindicate.propensity.histories import Histories, Stream
+from reindicate.propensity.lstm.training import seeded, use_device
+from reindicate.propensity.lstm_per_drug.network import PerDrugNetwork
 from reindicate.propensity.optimiser import Optimiser
 from reindicate.propensity.paper_balance import COMPARATORS_PER_USER, paper_smd
-from reindicate.propensity.per_drug_network import PerDrugNetwork
-from reindicate.propensity.training import seeded, use_device
 
 BATCH_SIZE = 50
 LEARNING_RATE = 0.001

@@ -11,9 +11,9 @@ from reindicate.estimators.overlap import area_under, preference_scores, roc_cur
 from reindicate.estimators.survival import EVENT
 from reindicate.propensity.attention import STREAMS
 from reindicate.propensity.baseline import RECENCY_DAYS
-from reindicate.protocols.new_user.cohorts import Exposure
-from reindicate.protocols.new_user.risks import Risks
-from reindicate.protocols.new_user.weighting import Population, Setting
+from reindicate.propensity.cohorts import Exposure, Trial
+from reindicate.protocols.trials.risks import Risks
+from reindicate.protocols.trials.weighting import Contexts, Population, TrialContext
 
 Row = dict[str, Any]
 
@@ -82,7 +82,7 @@ def roc_rows(population: Population) -> tuple[list[Row], Row]:
 
 def pool_rows(population: Population) -> Iterator[Row]:
     """The weightiest comparator drugs, and the rest as one row."""
-    cohorts, members = population.setting.cohorts, population.weights.arms[1]
+    cohorts, members = population.context.cohorts, population.weights.arms[1]
     exposure, weights = cohorts.exposure[population.rows[members]], population.weights.arm[members]
     counts, shares = np.bincount(exposure), np.bincount(exposure, weights / weights.sum())
     order = np.argsort(-shares, kind="stable")[: np.count_nonzero(counts)]
@@ -102,15 +102,15 @@ def pool_rows(population: Population) -> Iterator[Row]:
         }
 
 
-def attention_rows(setting: Setting, exposure: Exposure) -> Iterator[Row]:
-    scores = setting.scores
-    if scores.attention_share.ndim < 3 or exposure.exposure_id >= scores.attention_share.shape[1]:
+def attention_rows(context: TrialContext, exposure: Exposure) -> Iterator[Row]:
+    model = context.model
+    if model.attention_share.ndim < 3 or exposure.exposure_id >= model.attention_share.shape[1]:
         return
-    labels = [*setting.cohorts.covariates["name"], *TIME_LABELS]
+    labels = [*context.cohorts.covariates["name"], *TIME_LABELS]
     n_codes = len(labels) - len(TIME_LABELS)
     for number, stream in enumerate(STREAMS):
-        shares = scores.attention_share[number, exposure.exposure_id]
-        people = scores.attention_people[number, exposure.exposure_id]
+        shares = model.attention_share[number, exposure.exposure_id]
+        people = model.attention_people[number, exposure.exposure_id]
         top_codes = np.argsort(-shares[:n_codes], kind="stable")[:N_ATTENDED_CODES]
         for kind, columns in (("code", top_codes), ("time", np.arange(n_codes, len(labels)))):
             for position, column in enumerate(columns[people[columns] > 0].tolist(), start=1):
@@ -124,15 +124,15 @@ def attention_rows(setting: Setting, exposure: Exposure) -> Iterator[Row]:
                 }
 
 
-def member_rows(setting: Setting, exposure: Exposure) -> Iterator[Row]:
+def member_rows(context: TrialContext, exposure: Exposure) -> Iterator[Row]:
     for covariate in exposure.ingredient_covariates if exposure.level != "ingredient" else []:
-        _, code, name = setting.cohorts.covariates.row(covariate)
+        _, code, name = context.cohorts.covariates.row(covariate)
         yield {"ingredient_id": code, "ingredient_name": name}
 
 
 def exclusion_row(population: Population) -> Row:
     """What lies between the study's attrition and the arms of one outcome's trial."""
-    cohorts, trial = population.setting.cohorts, population.trial
+    cohorts, trial = population.context.cohorts, population.trial
     was_user, is_user = cohorts.member_is_user[trial.members], population.is_user
     n_starters = cohorts.n_index_dates[trial.exposure.exposure_id]
     return {
@@ -140,3 +140,12 @@ def exclusion_row(population: Population) -> Row:
         "n_users_prior_outcome": int(was_user.sum() - is_user.sum()),
         "n_comparators_prior_outcome": int((~was_user).sum() - (~is_user).sum()),
     }
+
+
+def describe_drugs(contexts: Contexts, trials: list[Trial]) -> Iterator[tuple[str, Row]]:
+    for exposure in {trial.exposure.exposure_id: trial.exposure for trial in trials}.values():
+        for row in member_rows(next(iter(contexts.values())), exposure):
+            yield "drug_members", exposure.key | row
+        for model, context in contexts.items():
+            for row in attention_rows(context, exposure):
+                yield "attention", exposure.key | {"propensity_model": model} | row

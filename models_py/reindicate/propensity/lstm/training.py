@@ -13,9 +13,9 @@ from torch.nn import functional
 from reindicate.errors import ReindicateError
 from reindicate.estimators.arrays import Array
 from reindicate.propensity.batches import make_batches, similar_lengths
-from reindicate.propensity.examples import N_FOLDS, Examples
-from reindicate.propensity.network import EXCLUDED, PropensityNetwork
+from reindicate.propensity.lstm.network import EXCLUDED, PropensityNetwork
 from reindicate.propensity.optimiser import Optimiser
+from reindicate.propensity.training_data import N_FOLDS, TrainingData
 from reindicate.runners import available_cores, tasks_on_this_machine
 
 PEOPLE_PER_BATCH = 64
@@ -52,23 +52,23 @@ def seeded(seed: int) -> Iterator[None]:
         yield
 
 
-def drugs_taken(examples: Examples, rows: Array, device: torch.device) -> Tensor:
+def drugs_taken(data: TrainingData, rows: Array, device: torch.device) -> Tensor:
     """Drugs filled before or with the one started, which therefore could not have been chosen."""
-    seen = examples.baseline.last_seen[rows][:, examples.drug_covariates]
+    seen = data.baseline.last_seen[rows][:, data.drug_covariates]
     return torch.from_numpy(seen.toarray() > 0).to(device)
 
 
-def train_network(examples: Examples, fold: int, device_setting: str) -> PropensityNetwork:
+def train_network(data: TrainingData, fold: int, device_setting: str) -> PropensityNetwork:
     device = use_device(device_setting)
-    rows = examples.training(fold)
-    network = _new_network(examples, rows, fold).to(device)
+    rows = data.training(fold)
+    network = _new_network(data, rows, fold).to(device)
     if not len(rows):
         return network.cpu()
-    groups = similar_lengths(examples.histories, rows, PEOPLE_PER_BATCH)
-    batches = list(make_batches(examples.histories, examples.baseline, groups, device))
-    labels = [_labels(examples, batch.rows, device) for batch in batches]
+    groups = similar_lengths(data.histories, rows, PEOPLE_PER_BATCH)
+    batches = list(make_batches(data.histories, data.baseline, groups, device))
+    labels = [_labels(data, batch.rows, device) for batch in batches]
     epochs = min(max(round(ENOUGH_UPDATES / len(batches)), MIN_EPOCHS), MAX_EPOCHS)
-    rng = np.random.default_rng([examples.seed, fold])
+    rng = np.random.default_rng([data.seed, fold])
     order = np.concatenate([rng.permutation(len(batches)) for _ in range(epochs)])
 
     optimiser = Optimiser(network, WEIGHT_DECAY)
@@ -85,23 +85,21 @@ def train_network(examples: Examples, fold: int, device_setting: str) -> Propens
     return network.cpu()
 
 
-def _new_network(examples: Examples, rows: Array, fold: int) -> PropensityNetwork:
+def _new_network(data: TrainingData, rows: Array, fold: int) -> PropensityNetwork:
     """Seeded, and already predicting how common each drug and endpoint is."""
-    with seeded(examples.seed * N_FOLDS + fold):
-        network = PropensityNetwork(examples.baseline, examples.n_drugs, len(examples.is_event))
-    starts = np.bincount(examples.drug[rows], minlength=examples.n_drugs) + 1
-    time = examples.days_at_risk[:, rows].sum(axis=1) / examples.horizon + 1
-    rates = (examples.is_event[:, rows].sum(axis=1) + 0.5) / time
+    with seeded(data.seed * N_FOLDS + fold):
+        network = PropensityNetwork(data.baseline, data.n_drugs, len(data.is_event))
+    starts = np.bincount(data.drug[rows], minlength=data.n_drugs) + 1
+    time = data.days_at_risk[:, rows].sum(axis=1) / data.horizon + 1
+    rates = (data.is_event[:, rows].sum(axis=1) + 0.5) / time
     network.output.bias.data[:] = torch.from_numpy(np.log(np.append(starts / starts.mean(), rates)))
     return network
 
 
-def _labels(examples: Examples, rows: Array, device: torch.device) -> Labels:
+def _labels(data: TrainingData, rows: Array, device: torch.device) -> Labels:
     return Labels(
-        torch.from_numpy(examples.drug[rows]).to(device, torch.int64),
-        drugs_taken(examples, rows, device),
-        torch.from_numpy(examples.is_event[:, rows].T).to(device, torch.float32),
-        torch.from_numpy(examples.days_at_risk[:, rows].T / examples.horizon).to(
-            device, torch.float32
-        ),
+        torch.from_numpy(data.drug[rows]).to(device, torch.int64),
+        drugs_taken(data, rows, device),
+        torch.from_numpy(data.is_event[:, rows].T).to(device, torch.float32),
+        torch.from_numpy(data.days_at_risk[:, rows].T / data.horizon).to(device, torch.float32),
     )

@@ -7,8 +7,8 @@ import numpy as np
 from reindicate.estimators.arrays import Array
 from reindicate.estimators.overlap import equipoise, preference_scores
 from reindicate.estimators.survival import EVENT, FollowUp
-from reindicate.protocols.new_user.balance import Balance
-from reindicate.protocols.new_user.weighting import Population
+from reindicate.protocols.trials.balance import Balance
+from reindicate.protocols.trials.weighting import Population
 
 MIN_EVENTS = 10
 MIN_EQUIPOISE = 0.2
@@ -19,33 +19,35 @@ MIN_FOLLOWED_TO_END = 10
 MAX_SHARE_STARTED_TOGETHER = 0.95
 
 
-class Verdict(NamedTuple):
-    status: str
+class Status(NamedTuple):
+    name: str
     detail: str | None = None
 
 
-OK = Verdict("ok")
-NO_COMPARATORS = Verdict("no_comparators", "nobody is eligible for one of the arms")
+OK = Status("ok")
+NO_COMPARATORS = Status("no_comparators", "nobody is eligible for one of the arms")
 
 
-def judge(balance: Balance, follow_up: FollowUp) -> Verdict:
-    """The first diagnostic that fails. No detail holds a count, since details are published."""
+def diagnose(balance: Balance, follow_up: FollowUp) -> Status:
+    """Give the first diagnostic that fails. Details are published, so none holds a count."""
     population = balance.population
     if (follow_up.ending == EVENT).sum() < MIN_EVENTS:
-        return Verdict("too_few_events", f"fewer than {MIN_EVENTS} events in both arms together")
+        return Status("too_few_events", f"fewer than {MIN_EVENTS} events in both arms together")
     if min(len(arm) for arm in population.weights.arms) < MIN_EFFECTIVE_SIZE:
-        return Verdict("too_few_people", f"an arm has fewer than {MIN_EFFECTIVE_SIZE} people")
+        return Status("too_few_people", f"an arm has fewer than {MIN_EFFECTIVE_SIZE} people")
     if equipoise_of(population) < MIN_EQUIPOISE:
-        return Verdict("no_overlap", f"the arms differ most in: {balance.most_different}")
+        return Status("no_overlap", f"the arms differ most in: {balance.most_different}")
     if population.effective_sizes.min() < MIN_EFFECTIVE_SIZE:
-        return Verdict("extreme_weights", f"an arm counts as under {MIN_EFFECTIVE_SIZE} people")
+        return Status("extreme_weights", f"an arm counts as under {MIN_EFFECTIVE_SIZE} people")
     if max(largest_weight_shares(population)) > MAX_WEIGHT_SHARE:
-        return Verdict("extreme_weights", f"one person is over {MAX_WEIGHT_SHARE:.0%} of an arm")
-    if balance.culprit:
-        return Verdict("unbalanced", f"the largest difference left is in: {balance.culprit}")
-    horizon = population.setting.study.design.follow_up_days
+        return Status("extreme_weights", f"one person is over {MAX_WEIGHT_SHARE:.0%} of an arm")
+    if balance.unbalanced_covariate:
+        return Status(
+            "unbalanced", f"the largest difference left is in: {balance.unbalanced_covariate}"
+        )
+    horizon = population.context.study.design.follow_up_days
     if has_short_follow_up(follow_up, population.is_user, horizon):
-        return Verdict("short_follow_up", "few people reach the horizon; shorten follow_up_days")
+        return Status("short_follow_up", "few people reach the horizon; shorten follow_up_days")
     return OK
 
 
@@ -57,17 +59,17 @@ def has_short_follow_up(follow_up: FollowUp, is_user: Array, horizon: int) -> bo
     )
 
 
-def why_an_arm_is_empty(population: Population) -> Verdict:
+def why_an_arm_is_empty(population: Population) -> Status:
     if not population.trial.comparator_exposures:
         return NO_COMPARATORS._replace(detail="no other drug fits this comparator strategy")
-    is_user = population.setting.cohorts.member_is_user[population.trial.members]
+    is_user = population.context.cohorts.member_is_user[population.trial.members]
     if 0 < is_user.sum() < len(is_user):
         return NO_COMPARATORS._replace(detail="all of an arm had the outcome before they started")
     return NO_COMPARATORS
 
 
-def inseparable(population: Population) -> Verdict | None:
-    cohorts = population.setting.cohorts
+def inseparable(population: Population) -> Status | None:
+    cohorts = population.context.cohorts
     seen = cohorts.baseline.last_seen[population.rows[population.is_user]]
     on_index_day = np.bincount(seen.indices[seen.data == 1], minlength=seen.shape[1])
     on_index_day *= (cohorts.covariates["domain"] == "ingredient").to_numpy()
@@ -77,7 +79,7 @@ def inseparable(population: Population) -> Verdict | None:
     ):
         return None
     partner = cohorts.covariates["name"][int(on_index_day.argmax())]
-    return Verdict("inseparable", f"nearly always started together with {partner}")
+    return Status("inseparable", f"nearly always started together with {partner}")
 
 
 def equipoise_of(population: Population) -> float:

@@ -8,9 +8,9 @@ import polars as pl
 from reindicate.estimators.arrays import Array
 from reindicate.estimators.sensitivity import minimum_detectable_difference
 from reindicate.estimators.survival import CENSORED, EVENT, FollowUp, pseudo_values
-from reindicate.protocols.new_user.cohorts import NOT_AT_RISK, Cohorts
-from reindicate.protocols.new_user.diagnostics import has_short_follow_up
+from reindicate.propensity.cohorts import NOT_AT_RISK, Cohorts
 from reindicate.protocols.new_user.tables import FEASIBILITY, frame
+from reindicate.protocols.trials.diagnostics import has_short_follow_up
 from reindicate.study import Study
 
 

@@ -11,7 +11,7 @@ from reindicate.estimators.arrays import Array
 from reindicate.estimators.balance import SMD_THRESHOLD, Moments, worst_imbalance
 from reindicate.estimators.weights import Weights
 from reindicate.propensity.baseline import RECENCY_DAYS
-from reindicate.protocols.new_user.weighting import Population
+from reindicate.protocols.trials.weighting import Population
 
 # Each covariate is checked as ever seen, and as seen recently: a suffix and its recency bin.
 WINDOWS = {"": len(RECENCY_DAYS)} | {
@@ -45,12 +45,12 @@ class Balance:
 
     @cached_property
     def is_key(self) -> Array:
-        is_required = (self.population.setting.cohorts.covariates["domain"] == "custom").to_numpy()
+        is_required = self.population.context.cohorts.is_required_covariate
         ever_required = is_required[:, None] & (np.arange(len(WINDOWS)) == 0)
         return np.append(np.ones(len(self._number_names), bool), ever_required)
 
     @cached_property
-    def culprit(self) -> str | None:
+    def unbalanced_covariate(self) -> str | None:
         """The covariate to blame, if the arms are unbalanced."""
         worst = worst_imbalance(
             self.after.smd[self.checked], self.is_key[self.checked], self.population.effective_sizes
@@ -89,20 +89,20 @@ class Balance:
 
     @property
     def _number_names(self) -> tuple[str, ...]:
-        return (*self.population.setting.cohorts.baseline.number_names, PREDICTED_RISK)
+        return (*self.population.context.cohorts.baseline.number_names, PREDICTED_RISK)
 
     def _describe(self, column: int) -> tuple[str, str]:
         if column < len(self._number_names):
             return self._number_names[column], "person"
         covariate, window = divmod(int(column) - len(self._number_names), len(WINDOWS))
-        domain, _, name = self.population.setting.cohorts.covariates.row(covariate)
+        domain, _, name = self.population.context.cohorts.covariates.row(covariate)
         return name + list(WINDOWS)[window], domain
 
     def _moments(self, weights: Weights) -> Moments:
         population = self.population
         numbers = np.column_stack(
             [
-                population.setting.cohorts.baseline.numbers.take(population.rows, axis=0),
+                population.context.cohorts.baseline.numbers.take(population.rows, axis=0),
                 predicted_risk(population, self.outcome),
             ]
         )
@@ -118,4 +118,4 @@ def flag_shares(population: Population, weights: Weights) -> Array:
 
 
 def predicted_risk(population: Population, endpoint: int) -> Array:
-    return -np.expm1(-np.exp(population.setting.scores.log_hazards[endpoint, population.rows]))
+    return -np.expm1(-np.exp(population.context.model.log_hazards[endpoint, population.rows]))

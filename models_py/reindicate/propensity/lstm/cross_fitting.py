@@ -10,9 +10,9 @@ from scipy import sparse
 from reindicate.estimators.arrays import Array
 from reindicate.propensity.attention import AttentionTally
 from reindicate.propensity.batches import make_batches, similar_lengths
-from reindicate.propensity.examples import N_FOLDS, Examples
-from reindicate.propensity.network import EXCLUDED, PropensityNetwork
-from reindicate.propensity.training import drugs_taken, train_network, use_device
+from reindicate.propensity.lstm.network import EXCLUDED, PropensityNetwork
+from reindicate.propensity.lstm.training import drugs_taken, train_network, use_device
+from reindicate.propensity.training_data import N_FOLDS, TrainingData
 from reindicate.runners import Progress, Runner
 
 PEOPLE_PER_BATCH = 256
@@ -20,6 +20,10 @@ N_PRESCRIBING_AXES = 8
 PEOPLE_FOR_AXES = 2000
 # Index dates per fold whose attention is tallied.
 ATTENTION_SAMPLE = 60_000
+
+# Torch calls its sparse tensors "beta" once in a process. That once is spent here, in silence.
+with warnings.catch_warnings(action="ignore"):
+    torch.zeros(1, 1).to_sparse_csr()
 
 
 @dataclass(frozen=True)
@@ -44,23 +48,23 @@ class NetworkScores:
 
 @dataclass(frozen=True)
 class _Job:
-    examples: Examples
+    data: TrainingData
     arms: TrialArms
     device: str
 
 
 def cross_fit(
-    examples: Examples, arms: TrialArms, device: str, runner: Runner, progress: Progress
+    data: TrainingData, arms: TrialArms, device: str, runner: Runner, progress: Progress
 ) -> NetworkScores:
-    job = _Job(examples, arms, device)
+    job = _Job(data, arms, device)
     networks = list(runner(_train, job, range(N_FOLDS)))
     progress(0.7)
-    axes = _prescribing_axes(examples, networks)
-    n_rows = len(examples.drug)
+    axes = _prescribing_axes(data, networks)
+    n_rows = len(data.drug)
     member_logits = np.zeros(arms.members.nnz, np.float32)
     prescribing_axes = np.zeros((n_rows, axes.shape[1]), np.float32)
-    log_hazards = np.zeros((len(examples.is_event), n_rows), np.float32)
-    attention = AttentionTally.empty(examples)
+    log_hazards = np.zeros((len(data.is_event), n_rows), np.float32)
+    attention = AttentionTally.empty(data)
     tasks = [(fold, network, axes) for fold, network in enumerate(networks)]
     for rows, scores in runner(_score, job, tasks):
         member_logits[arms.members[rows].data] = scores.member_logits
@@ -70,18 +74,18 @@ def cross_fit(
 
 
 def _train(job: _Job, fold: int) -> PropensityNetwork:
-    return train_network(job.examples, fold, job.device)
+    return train_network(job.data, fold, job.device)
 
 
 @torch.inference_mode()
-def _prescribing_axes(examples: Examples, networks: list[PropensityNetwork]) -> torch.Tensor:
+def _prescribing_axes(data: TrainingData, networks: list[PropensityNetwork]) -> torch.Tensor:
     """Principal components of the drug logits, which mean the same in every fold's network."""
-    rows = np.flatnonzero(examples.person % (1 + examples.person.max() // PEOPLE_FOR_AXES) == 0)
-    groups = similar_lengths(examples.histories, rows, PEOPLE_PER_BATCH)
-    batches = list(make_batches(examples.histories, examples.baseline, groups, torch.device("cpu")))
+    rows = np.flatnonzero(data.person % (1 + data.person.max() // PEOPLE_FOR_AXES) == 0)
+    groups = similar_lengths(data.histories, rows, PEOPLE_PER_BATCH)
+    batches = list(make_batches(data.histories, data.baseline, groups, torch.device("cpu")))
     logits = [torch.cat([network(batch).drug_logits for batch in batches]) for network in networks]
     # Adding a constant to every logit changes nothing, so that direction is projected out.
-    level = torch.eye(examples.n_drugs) - 1 / examples.n_drugs
+    level = torch.eye(data.n_drugs) - 1 / data.n_drugs
     first, second = ((each - each.mean(dim=0)) @ level for each in logits[:2])
     # The covariance between two folds' networks holds their signal and not their noise.
     shared = first.T @ second / len(rows)
@@ -94,26 +98,24 @@ def _score(
     job: _Job, task: tuple[int, PropensityNetwork, torch.Tensor]
 ) -> tuple[Array, NetworkScores]:
     fold, network, axes = task
-    examples, device = job.examples, use_device(job.device)
+    data, device = job.data, use_device(job.device)
     network, axes = network.to(device), axes.to(device)
     arms = [
         torch.from_numpy(drugs.T).to(device, torch.float32)
         for drugs in (job.arms.user_drugs, job.arms.comparator_drugs)
     ]
-    rows = examples.held_out(fold)
-    groups = similar_lengths(examples.histories, rows, PEOPLE_PER_BATCH) if len(rows) else []
-    attention = AttentionTally.empty(examples)
+    rows = data.held_out(fold)
+    groups = similar_lengths(data.histories, rows, PEOPLE_PER_BATCH) if len(rows) else []
+    attention = AttentionTally.empty(data)
     # Results are kept in arrays of their final size, so that the batches' memory is reused.
     rows = np.concatenate([rows[:0], *groups])
     member_logits = np.empty(np.diff(job.arms.members.indptr)[rows].sum(), np.float32)
     prescribing_axes = np.empty((len(rows), axes.shape[1]), np.float32)
-    log_hazards = np.empty((len(rows), len(examples.is_event)), np.float32)
+    log_hazards = np.empty((len(rows), len(data.is_event)), np.float32)
     n_rows = n_members = 0
-    for number, batch in enumerate(
-        make_batches(examples.histories, examples.baseline, groups, device)
-    ):
+    for number, batch in enumerate(make_batches(data.histories, data.baseline, groups, device)):
         prediction = network(batch)
-        is_taken = drugs_taken(examples, batch.rows, device)
+        is_taken = drugs_taken(data, batch.rows, device)
         probability = prediction.drug_logits.masked_fill(is_taken, EXCLUDED).softmax(dim=1)
         logits = _member_logits(job.arms.members[batch.rows], probability, arms)
         member_logits[n_members : n_members + len(logits)] = logits
@@ -122,7 +124,7 @@ def _score(
         log_hazards[done] = prediction.log_hazards.cpu().numpy()
         n_rows, n_members = done.stop, n_members + len(logits)
         if number % (1 + len(rows) // ATTENTION_SAMPLE) == 0:
-            attention.add(batch, prediction.attention, examples.drug[batch.rows])
+            attention.add(batch, prediction.attention, data.drug[batch.rows])
     return rows, NetworkScores(member_logits, prescribing_axes, log_hazards.T, attention)
 
 
@@ -142,6 +144,3 @@ def _member_logits(
         torch.sparse.sampled_addmm(pattern, probability, drugs).values() + 1e-7 for drugs in arms
     )
     return (users / comparators).log().cpu().numpy()
-
-
-warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")

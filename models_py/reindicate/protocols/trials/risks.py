@@ -12,9 +12,9 @@ from reindicate.estimators.contrasts import Contrast, Estimate
 from reindicate.estimators.means import ArmMean, arm_means, regress_by_arm
 from reindicate.estimators.survival import EVENT, FollowUp, pseudo_values
 from reindicate.estimators.weights import Weights
-from reindicate.protocols.new_user.balance import predicted_risk
-from reindicate.protocols.new_user.scores import Endpoint
-from reindicate.protocols.new_user.weighting import Population
+from reindicate.propensity.training_data import Endpoint
+from reindicate.protocols.trials.balance import predicted_risk
+from reindicate.protocols.trials.weighting import Population
 
 
 @dataclass(frozen=True)
@@ -29,14 +29,14 @@ class Risks:
 
     @property
     def days(self) -> Array:
-        horizon = self.population.setting.study.design.follow_up_days
+        horizon = self.population.context.study.design.follow_up_days
         return np.unique(np.ceil(np.arange(1, self.n_days + 1) * horizon / self.n_days)).astype(int)
 
     @cached_property
     def means(self) -> tuple[ArmMean, ArmMean]:
         population, weights = self.population, self.population.weights
         risks = [predicted_risk(population, endpoint) for endpoint in self.predicted]
-        censoring = population.setting.scores.log_hazards[self.censored_by, population.rows]
+        censoring = population.context.model.log_hazards[self.censored_by, population.rows]
         strata = censoring_strata(
             weights.is_user,
             self.follow_up,
@@ -69,16 +69,15 @@ class Risks:
         }
 
     def plain_difference(self, weights: Weights) -> float:
-        """Of the arms' weighted Kaplan-Meier (or Aalen-Johansen) risks, with no outcome model."""
+        """The difference of the arms' weighted Aalen-Johansen risks, with no outcome model."""
         observed = pseudo_values(self.follow_up, weights.arm, weights.is_user, self.days[-1:])
         users, comparators = arm_means(observed, weights)
         return float(users.value[0] - comparators.value[0])
 
     def _other_predictors(self) -> Array:
-        """Age, sex and calendar time, which also sets how long the data can follow a person."""
-        setting = self.population.setting
-        return setting.cohorts.baseline.standardised(self.population.rows)[
-            :, : 3 if setting.model == "lstm" else 2
+        context = self.population.context
+        return context.cohorts.baseline.standardised(self.population.rows)[
+            :, : context.model.n_outcome_predictors
         ]
 
 

@@ -19,6 +19,8 @@ PRESCRIPTION_SLOPES = (0.0, 1.0)
 # The linear path weighs each code as ever seen, and as fading over these spans.
 DECAY_DAYS = (float("inf"), 300.0, 60.0, 1.0)
 EXCLUDED = -1e4
+# Every history opens with an empty visit, which competes for attention as one 19 months old would.
+EMPTY_VISIT_DISTANCE = 3
 
 
 class VisitEmbedding(nn.EmbeddingBag):
@@ -54,7 +56,7 @@ class StreamReader(nn.Module):
         values = states + embedded
         is_future = visits.days_before < 0
         distance = (visits.days_before.clamp(min=0) / 30).log1p()
-        distance[:, 0] = 3
+        distance[:, 0] = EMPTY_VISIT_DISTANCE
         scores = (
             self.relevance(values).transpose(1, 2).index_select(0, visits.history)
             - self.slopes * distance[:, None]
@@ -63,7 +65,8 @@ class StreamReader(nn.Module):
         attention = scores.softmax(dim=2)
         contexts = _attend(attention, values, visits.history)
         latest = visits.history * states.shape[1] + (~is_future).sum(dim=1) - 1
-        # The softmax hides how much there was to attend to; the empty visit's share tells it.
+        # Attention sums to one however full a history is. The less of it that the empty visit
+        # gets, the more real visits there were.
         amount = (attention[:, :, 0] + 1e-6).log() / 3
         summary = [contexts.flatten(1), states.flatten(0, 1).index_select(0, latest), amount]
         return torch.cat(summary, dim=1), attention

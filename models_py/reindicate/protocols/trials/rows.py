@@ -7,34 +7,33 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
-from reindicate.protocols.new_user.cohorts import Trial
-from reindicate.protocols.new_user.descriptions import Row
+from reindicate.propensity.cohorts import Trial
 from reindicate.protocols.new_user.tables import TABLES, frame
-from reindicate.protocols.new_user.weighting import Setting
+from reindicate.protocols.trials.descriptions import Row
+from reindicate.protocols.trials.weighting import TrialContext
 
 Tables = dict[str, pl.DataFrame]
-Settings = dict[str, Setting]
 # What a trial's own data can cause. Running out of memory, say, is no property of one trial.
 NUMERICAL_ERRORS = (ArithmeticError, ValueError, IndexError, np.linalg.LinAlgError)
 
 log = logging.getLogger(__name__)
 
 
-def trial_key(setting: Setting, trial: Trial, outcome: int) -> Row:
+def trial_key(context: TrialContext, trial: Trial, outcome: int) -> Row:
     return trial.exposure.key | {
-        "outcome": setting.cohorts.outcomes[outcome],
+        "outcome": context.cohorts.outcomes[outcome],
         "comparator": trial.comparator,
-        "propensity_model": setting.model,
+        "propensity_model": context.model_name,
     }
 
 
-def estimate_defaults(setting: Setting, trial: Trial) -> Row:
-    study = setting.study
+def estimate_defaults(context: TrialContext, trial: Trial) -> Row:
+    study = context.study
     return {
         "protocol": study.design.protocol,
         "estimand": study.estimand,
         "is_primary": trial.comparator == study.comparator.strategies[0]
-        and setting.model == study.analysis.propensity[0],
+        and context.model_name == study.analysis.propensity[0],
         "is_calibrated": False,
         "has_unequal_loss": False,
     }

@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from reindicate.propensity.baseline import AGE_AND_SEX
 from reindicate.propensity.batches import Batch, Visits
-from reindicate.propensity.network import EXCLUDED, VisitEmbedding
+from reindicate.propensity.lstm.network import EXCLUDED, VisitEmbedding
 
 EMBEDDING_SIZE = 128
 LSTM_SIZE = 64

@@ -1,4 +1,4 @@
-"""Read the cohort tables into arrays. Every cohort rule has been applied by dbt already."""
+"""Read the cohort tables into arrays, with each number on the scale that the models take."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,9 +9,10 @@ from duckdb import DuckDBPyConnection
 from scipy import sparse
 
 from reindicate.estimators.arrays import Array
+from reindicate.propensity import MODELS
 from reindicate.propensity.baseline import MAX_DAYS_SINCE, Baseline
+from reindicate.propensity.cohorts import NOT_AT_RISK, Cohorts, Exposure, FollowUpEnd, Trial
 from reindicate.propensity.histories import Histories, Stream
-from reindicate.protocols.new_user.cohorts import NOT_AT_RISK, Cohorts, Exposure, FollowUpEnd, Trial
 from reindicate.study import Study
 
 # Large tables are read in ranges of people with about this many index dates.
@@ -20,7 +21,7 @@ INDEX_DATES_PER_READ = 400_000
 REFILL_GAP_DAYS = 120
 
 NUMBERS = {
-    "Age": pl.col("age").fill_null(pl.col("age").median()).fill_null(0),
+    "Age": pl.col("age"),
     "Female": (pl.col("sex") == "F").cast(pl.Float32).fill_null(0.5),
     "Calendar year": 1970 + pl.col("index_date").to_physical() / 365.2425,
     "Visits in baseline (log)": pl.col("n_visits").log1p(),
@@ -33,7 +34,7 @@ NUMBERS = {
 
 
 def load_cohorts(connection: DuckDBPyConnection, study: Study | None = None) -> Cohorts:
-    """A study that uses `lstm_per_drug` must be given, since that model reads more."""
+    """Without a study, refills are not loaded for the models that read them."""
     index_dates = _table(connection, "select * from cohorts.index_dates order by index_id")
     person_ids, person = np.unique(index_dates["person_id"].to_numpy(), return_inverse=True)
     covariates = _table(
@@ -60,7 +61,7 @@ def load_cohorts(connection: DuckDBPyConnection, study: Study | None = None) -> 
         streams = _streams(connection, ranges, person_ids, covariates, refill_gap_days)
         return _histories(streams, person, day, exposure, exposures)
 
-    needs_refills = study is not None and "lstm_per_drug" in study.analysis.propensity
+    needs_refills = study and any(MODELS[name].reads_refills for name in study.analysis.propensity)
     return Cohorts(
         exposures=exposures,
         trials=trials,
@@ -77,7 +78,6 @@ def load_cohorts(connection: DuckDBPyConnection, study: Study | None = None) -> 
             _last_seen(connection, ranges, len(covariates)),
         ),
         histories=histories(REFILL_GAP_DAYS),
-        has_age=index_dates["age"].is_not_null().to_numpy(),
         follow_up_days=follow_up_days,
         follow_up_end=end.to_physical().to_numpy(),
         protocol_days=index_dates["protocol_days"].to_numpy(),

@@ -64,8 +64,6 @@ class Cohorts:
     exposure: Array
     baseline: Baseline
     histories: Histories
-    has_age: Array
-    """Where false, the baseline holds the median age."""
     follow_up_days: Array
     follow_up_end: Array
     protocol_days: Array
@@ -78,11 +76,16 @@ class Cohorts:
 
     @cached_property
     def n_index_dates(self) -> Array:
-        """Of each exposure."""
+        """How many index dates each exposure has."""
         return np.bincount(self.exposure, minlength=len(self.exposures))
 
+    @cached_property
+    def is_required_covariate(self) -> Array:
+        """Whether the study names each covariate itself."""
+        return (self.covariates["domain"] == "custom").to_numpy()
+
     def follow_up(self, rows: Array, event_day: Array) -> FollowUp:
-        """Until `event_day` (given for `rows`), with death as the competing event."""
+        """Follow `rows` up to their `event_day`, with death as the competing event."""
         died = self.follow_up_end[rows] == FollowUpEnd.DEATH
         is_event = event_day > NO_EVENT
         return FollowUp(

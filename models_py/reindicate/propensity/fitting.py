@@ -1,0 +1,55 @@
+"""Fit the models that a study names, and keep them between runs."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from reindicate.propensity.cohorts import Cohorts
+from reindicate.propensity.logistic import Logistic
+from reindicate.propensity.lstm.model import Lstm
+from reindicate.propensity.lstm_per_drug.model import LstmPerDrug
+from reindicate.propensity.model import PropensityModel
+from reindicate.runners import Progress, Runner, ignore_progress, run_in_threads
+from reindicate.study import Study
+
+MODELS: dict[str, type[PropensityModel]] = {
+    "lstm": Lstm,
+    "logistic": Logistic,
+    "lstm_per_drug": LstmPerDrug,
+}
+
+
+@dataclass(frozen=True)
+class FittedModels:
+    models: dict[str, PropensityModel]
+
+    def save(self, path: Path) -> None:
+        arrays = {
+            f"{name}.{part}": array
+            for name, model in self.models.items()
+            for part, array in vars(model).items()
+        }
+        with path.open("wb") as file:
+            np.savez(file, **arrays)
+
+    @classmethod
+    def load(cls, path: Path) -> "FittedModels":
+        parts: dict[str, dict[str, np.ndarray]] = {}
+        with np.load(path) as arrays:
+            for key, array in arrays.items():
+                name, part = key.split(".")
+                parts.setdefault(name, {})[part] = array
+        return cls({name: MODELS[name](**arrays) for name, arrays in parts.items()})
+
+
+def fit_models(
+    cohorts: Cohorts,
+    study: Study,
+    progress: Progress = ignore_progress,
+    runner: Runner = run_in_threads,
+) -> FittedModels:
+    names = study.analysis.propensity if cohorts.trials else []
+    fitted = {name: MODELS[name].fit(cohorts, study, progress, runner) for name in names}
+    progress(1)
+    return FittedModels(fitted)

@@ -1,0 +1,1 @@
+"""What the trials of every protocol share: their members, weights, diagnostics and risks."""

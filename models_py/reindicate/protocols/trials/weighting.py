@@ -1,0 +1,140 @@
+"""A trial's propensity: a ridge regression on a model's predictions and the covariates."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reindicate.estimators.arrays import Array, Clusters
+from reindicate.estimators.ridge import (
+    GRADIENT_TOLERANCE,
+    DesignMatrix,
+    RidgeFit,
+    fit_ridge,
+    logistic_loss,
+)
+from reindicate.estimators.weights import Weights, effective_size, propensity_weights
+from reindicate.propensity import FittedModels
+from reindicate.propensity.baseline import N_RECENCY_BINS
+from reindicate.propensity.cohorts import NOT_AT_RISK, Cohorts, Trial
+from reindicate.propensity.model import PropensityModel
+from reindicate.propensity.paper_balance import USER_SHARE
+from reindicate.study import Study
+
+
+@dataclass(frozen=True)
+class TrialContext:
+    """What all of one model's trials share."""
+
+    cohorts: Cohorts
+    study: Study
+    model_name: str
+    model: PropensityModel
+    ridge_tolerance: float = GRADIENT_TOLERANCE
+
+
+Contexts = dict[str, TrialContext]
+
+
+def trial_contexts(
+    cohorts: Cohorts,
+    fitted: FittedModels,
+    study: Study,
+    ridge_tolerance: float = GRADIENT_TOLERANCE,
+) -> Contexts:
+    return {
+        name: TrialContext(cohorts, study, name, fitted.models[name], ridge_tolerance)
+        for name in study.analysis.propensity
+        if cohorts.trials
+    }
+
+
+@dataclass(frozen=True)
+class Population:
+    """Members of a trial, with their propensities."""
+
+    context: TrialContext
+    trial: Trial
+    positions: Array
+    """Which of the trial's members these are."""
+    design: DesignMatrix
+    """It has a row for every member of the trial, so that subsets can share it."""
+    logit: Array
+    weights: Weights
+    fit: RidgeFit | None = None
+
+    @cached_property
+    def rows(self) -> Array:
+        return self.context.cohorts.member_rows[self.trial.members][self.positions]
+
+    @property
+    def is_user(self) -> Array:
+        return self.weights.is_user
+
+    @property
+    def has_both_arms(self) -> bool:
+        return 0 < self.is_user.sum() < len(self.is_user)
+
+    @cached_property
+    def clusters(self) -> Clusters:
+        return Clusters(self.context.cohorts.person[self.rows])
+
+    @cached_property
+    def person_weights(self) -> tuple[Array, Array]:
+        """Each person's total weight as a user, and as a comparator."""
+        as_user = self.weights.arm * self.is_user
+        return self.clusters.totals(as_user), self.clusters.totals(self.weights.arm - as_user)
+
+    @cached_property
+    def effective_sizes(self) -> Array:
+        return np.array([effective_size(weights) for weights in self.person_weights])
+
+    def where(self, is_kept: Array) -> "Population":
+        """A subset with the weights that it has here."""
+        if is_kept.all():
+            return self
+        kept = np.flatnonzero(is_kept)
+        return replace(
+            self,
+            positions=self.positions[kept],
+            logit=self.logit[kept],
+            weights=self.weights.take(kept),
+        )
+
+    def refitted(self) -> "Population":
+        """The same members, with a propensity fitted to exactly them."""
+        if not self.has_both_arms:
+            return self
+        fit = None
+        if not self.context.model.is_refined_by_trial:
+            logit = self.context.model.member_logits[self.trial.members][self.positions]
+        else:
+            is_whole = len(self.positions) == len(self.design.dense)
+            design = self.design if is_whole else self.design.take(self.positions)
+            loss, tolerance = logistic_loss(self.is_user), self.context.ridge_tolerance
+            penalty = self.context.model.penalty(self.context.cohorts)
+            penalty[self.trial.exposure.ingredient_covariates] = np.inf
+            fit = fit_ridge(design, loss, penalty, self.fit, tolerance)
+            logit = fit.predict(design)
+        if not np.isfinite(logit).all():
+            raise FloatingPointError("the propensity model diverged")
+        weights = propensity_weights(logit, self.is_user, self.context.study.estimand, USER_SHARE)
+        return replace(self, logit=logit, weights=weights, fit=fit)
+
+
+def trial_population(context: TrialContext, trial: Trial) -> Population:
+    """All of a trial's members, not yet weighted."""
+    cohorts = context.cohorts
+    rows, is_user = cohorts.member_rows[trial.members], cohorts.member_is_user[trial.members]
+    dense = context.model.dense_predictors(cohorts, trial)
+    design = DesignMatrix(dense, cohorts.baseline.recency_flags(rows), N_RECENCY_BINS)
+    return Population(
+        context, trial, np.arange(len(rows)), design, np.zeros(len(rows)), Weights.equal(is_user)
+    )
+
+
+def weighted_population(whole: Population) -> Population:
+    """One set of weights for all outcomes, fitted to everyone who is at risk of any of them."""
+    cohorts = whole.context.cohorts
+    event_day = cohorts.event_day[whole.rows, : len(cohorts.outcomes)]
+    return whole.where((event_day != NOT_AT_RISK).any(axis=1)).refitted()
