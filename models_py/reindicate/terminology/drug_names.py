@@ -2,11 +2,14 @@
 
 import polars as pl
 
-# Counter-ions and waters of crystallisation: these never make a different drug.
-SALTS = (
+ACID_SALTS = (
     "hydrochloride|dihydrochloride|monohydrochloride|hcl|hydrobromide|hbr|mesylate|mesilate|"
     "dimesylate|besylate|besilate|tosylate|tosilate|maleate|malate|tartrate|bitartrate|citrate|"
-    "fumarate|hemifumarate|oxalate|pamoate|embonate|napsylate|hyclate|bisulfate|xinafoate|"
+    "fumarate|hemifumarate|oxalate|pamoate|embonate|napsylate|hyclate|bisulfate|xinafoate"
+)
+# Counter-ions and waters of crystallisation never make a different drug.
+SALTS = (
+    f"{ACID_SALTS}|"
     "sodium|disodium|potassium|dipotassium|calcium|magnesium|tromethamine|meglumine|"
     "anhydrous|monohydrate|dihydrate|trihydrate|hemihydrate"
 )
@@ -27,8 +30,9 @@ NOT_A_PARENT = (
     "antimony|estrone|prasterone|cholesterol|sulfur|edetate|pentetate|bicarbonate|fluoride|hydroxide|"
     f"{SALTS}|{SALTS_OR_ESTERS}"
 )
-# SQL reads the last two patterns from the table `study.salts`.
+ACID_SALT_SUFFIX = f"( ({ACID_SALTS}))+$"
 SALT_SUFFIX = f"( ({SALTS}))+$"
+# SQL reads these two patterns from the table `study.salts`.
 SALT_OR_ESTER_SUFFIX = f"( ({SALTS}|{SALTS_OR_ESTERS}))+$"
 NO_DRUG_ALONE = f"^(({NOT_A_PARENT}) ?)+$"
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from reindicate.evidence.text.words import Words
-from reindicate.terminology.drug_names import SALT_SUFFIX, without_suffix
+from reindicate.terminology.drug_names import ACID_SALT_SUFFIX, without_suffix
 
 # Everyday words that lexicons also list, as symbols, brands or very broad concepts.
 COMMON_WORDS = """
@@ -181,8 +181,8 @@ def _reworded(listed: pl.DataFrame, rules: Sequence[tuple[str, Sequence[str]]]) 
 
 
 def _without_salts(forms: pl.DataFrame) -> pl.DataFrame:
-    """Only where one long word is left: a short one is too often an everyday word."""
-    parent = without_suffix(pl.col("form"), SALT_SUFFIX)
+    """Metals stay, as in "dietary calcium", and what is left must be one long word."""
+    parent = without_suffix(pl.col("form"), ACID_SALT_SUFFIX)
     salts = forms.filter(parent != pl.col("form"), parent.str.contains(r"^\w{7,}$"))
     return salts.with_columns(form=parent, distance=pl.col("distance") + 1)
 
