@@ -6,6 +6,12 @@ create table if not exists offlabel.events (
     sentence_id bigint
 );
 
+create table if not exists offlabel.disease_ranges (
+    disease_key varchar, icd_version integer, first_code varchar, last_code varchar
+);
+
+create table if not exists offlabel.disease_ids (disease_key varchar, identifier varchar);
+
 create table if not exists offlabel.settings (n_people bigint, window_days integer);
 
 create table if not exists estimates.offlabel_pairs (

@@ -5,7 +5,11 @@ from duckdb import DuckDBPyConnection
 
 from reindicate.errors import ReindicateError
 from reindicate.evidence.offlabel.ablation import choose_and_test
-from reindicate.evidence.offlabel.claim_events import claim_events
+from reindicate.evidence.offlabel.claim_events import (
+    CLAIM_MODELS,
+    read_claim_events,
+    store_disease_codes,
+)
 from reindicate.evidence.offlabel.coded_events import CodedEvents, Count
 from reindicate.evidence.offlabel.empirical_features import (
     MODELS,
@@ -58,12 +62,15 @@ def _gather_events(run: Run, settings: OffLabel, known: KnownUses) -> tuple[Code
     severity = read_severity(settings.severity and run.folder.resolve(settings.severity))
     if not settings.notes:
         run.inputs["cohort_build"] = refresh_cohorts(run.folder, run.study, cluster())
+        with connect(run.folder) as connection:
+            store_disease_codes(connection, known.uses)
+        run_dbt(run.folder, CLAIM_MODELS, study=run.study)
     with connect(run.folder) as connection:
         if settings.notes:
             load_inputs(connection, run.study, run.folder, read_claims=False)
             events = _from_notes(connection, run, settings, known)
         else:
-            events = claim_events(connection, known)
+            events = read_claim_events(connection, known.uses)
         grid = build_grid(events, known, severity)
         store_events(connection, events, grid, settings.window_days)
     return events, grid

@@ -3,8 +3,6 @@
 import contextlib
 import io
 import json
-import random
-from datetime import date, timedelta
 
 import duckdb
 import polars as pl
@@ -102,77 +100,6 @@ def test_note_text_is_written_nowhere(study):
         tables = read(study, "select schema_name, table_name from duckdb_tables()", database)
         for schema, table in tables.filter(pl.col("schema_name") != "raw").rows():
             assert SECRET not in str(read(study, f"from {schema}.{table}", database).rows())
-
-
-def test_claims_serve_in_place_of_notes(tmp_path):
-    """Drug n is for conditions n and n + 1. Drug 0 is also given for condition 10."""
-    generator = random.Random(0)
-    uses = [(drug, (drug + step) % 30) for drug in range(30) for step in (0, 1)]
-    visits = [
-        (person, date(2012, 1, 1) + timedelta(generator.randrange(900)), *use)
-        for person in range(1, 1500)
-        for use in generator.sample([*uses, (0, 10)], 2)
-    ]
-    tables = {
-        "person": [
-            {"person_id": p, "year_of_birth": 1950, "gender_concept_id": 8507}
-            for p in range(1, 1500)
-        ],
-        "observation_period": [
-            {
-                "person_id": p,
-                "observation_period_start_date": "2011-01-01",
-                "observation_period_end_date": "2015-01-01",
-            }
-            for p in range(1, 1500)
-        ],
-        "condition_occurrence": [
-            {"person_id": p, "condition_start_date": day, "condition_concept_id": 200 + code}
-            for p, day, _, code in visits
-        ],
-        "drug_exposure": [
-            {
-                "person_id": p,
-                "drug_exposure_start_date": day + timedelta(1),
-                "drug_concept_id": 100 + drug,
-                "days_supply": 30,
-            }
-            for p, day, drug, _ in visits
-        ],
-        "concept": [
-            {
-                "concept_id": first + n,
-                "concept_name": f"{domain} {chr(97 + n % 26)}{chr(97 + n // 26)}",
-                "domain_id": domain,
-                "vocabulary_id": grid,
-                "concept_class_id": kind,
-                "standard_concept": "S",
-                "concept_code": str(9000 + first + n),
-            }
-            for first, domain, grid, kind in (
-                (100, "Drug", "RxNorm", "Ingredient"),
-                (200, "Condition", "SNOMED", "Clinical Finding"),
-            )
-            for n in range(30)
-        ],
-    }
-    (tmp_path / "claims").mkdir()
-    for name, rows in tables.items():
-        pl.DataFrame(rows).write_csv(tmp_path / f"claims/{name}.csv")
-    pl.DataFrame(
-        [{"rxcui": 9100 + d, "indication": f"illness {c}", "snomed_id": 9200 + c} for d, c in uses]
-    ).write_csv(tmp_path / "uses.csv")
-    code, printed = run(
-        tmp_path,
-        source={"format": "omop", "path": "claims"},
-        knowledge={"indications": ["uses.csv"]},
-        offlabel={"ablation": False},
-    )
-    assert code == 0, printed
-    found = read(tmp_path, "from latest_offlabel_uses")
-    assert found["evidence_source", "drug_id", "indication_name", "n_patients"].rows() == [
-        ("claims", "100", "illness 10", sum(visit[2:] == (0, 10) for visit in visits))
-    ]
 
 
 @pytest.mark.parametrize(

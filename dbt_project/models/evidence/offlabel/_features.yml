@@ -9,8 +9,22 @@ sources:
         description: One row per affirmed mention, fill or diagnosis of a drug or indication.
       - name: settings
         description: One row, with the number of people in the data and the co-mention window.
+      - name: disease_ranges
+        description: The ICD codes of the known uses. One row per disease and range.
+      - name: disease_ids
+        description: The identifiers of the known uses. One row per disease and identifier.
 
 models:
+  - name: claim_codes
+    description: A number for each diagnosis code and ingredient that occurs in the claims.
+  - name: claim_events
+    description: One row per diagnosis or fill, with its number from `claim_codes`.
+    config: {materialized: view}
+  - name: claim_diseases
+    description: >
+      The known uses' diseases that a diagnosis falls under, by ICD code, SNOMED code or OMOP
+      concept. One row per diagnosis code and disease, which is null where there is none.
+    config: {materialized: view}
   - name: first_mentions
     description: When a person first had a drug or indication. One row per person and item.
   - name: pair_counts

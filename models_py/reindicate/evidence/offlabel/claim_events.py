@@ -4,71 +4,42 @@ import polars as pl
 from duckdb import DuckDBPyConnection
 
 from reindicate.evidence.offlabel.coded_events import CodedEvents
-from reindicate.evidence.offlabel.known_uses import KnownUses
+from reindicate.terminology.icd import listed_ranges
 
-# Diagnoses and ingredients are numbered together.
-_CODES = """
-    create or replace temp table offlabel_claim_codes as
-    select row_number() over (order by condition_code_id, ingredient_id)::uinteger as code, *
-    from (
-        select distinct condition_code_id from omop.condition_occurrence
-        union all by name
-        select distinct ingredient_id from omop.drug_exposure
-    )
-"""
+CLAIM_MODELS = ("claim_codes", "claim_events", "claim_diseases")
 _EVENTS = """
     select hash(person_id) as person_id, event_date, code, null::bigint as sentence_id
-    from (
-        select person_id, condition_date as event_date, code
-        from omop.condition_occurrence inner join offlabel_claim_codes using (condition_code_id)
-        union all
-        select person_id, fill_date, code
-        from omop.drug_exposure inner join offlabel_claim_codes using (ingredient_id)
-    )
+    from offlabel.claim_events
 """
 _DRUGS = """
-    select code, ingredient_id as drug_id, ingredient_name as drug_name, rxcui,
-        'omop' as vocabulary
-    from offlabel_claim_codes inner join omop.ingredient using (ingredient_id)
+    select code, ingredient_id as drug_id, ingredient_name as drug_name, rxcui, 'omop' as vocabulary
+    from offlabel.claim_codes inner join omop.ingredient using (ingredient_id)
     order by code
 """
-_MATCHES = """
-    with conditions as (
-        select numbered.code, coded.icd_version, coded.code as icd_code, coded.concept_id
-        from offlabel_claim_codes as numbered
-        inner join omop.condition_code as coded using (condition_code_id)
-    ),
-    disease_concepts as (
-        select disease_key, try_cast(identifier[6:] as bigint) as concept_id
-        from disease_ids where starts_with(identifier, 'omop:')
-        union
-        select disease_key, concept_id
-        from disease_ids inner join raw.concept on identifier = 'snomed:' || concept_code
-        where vocabulary_id = 'SNOMED'
-    ),
-    matches as (
-        select conditions.code, ranges.disease_key
-        from conditions inner join disease_ranges as ranges
-            on conditions.icd_code between ranges.first_code and ranges.last_code || '~'
-        where conditions.icd_version = ranges.icd_version
-        union
-        select conditions.code, diseases.disease_key
-        from conditions
-        inner join omop.concept_ancestor on conditions.concept_id = descendant_concept_id
-        inner join disease_concepts as diseases on ancestor_concept_id = diseases.concept_id
-    )
-    select code, disease_key from conditions left join matches using (code)
-"""
 
 
-def claim_events(connection: DuckDBPyConnection, known: KnownUses) -> CodedEvents:
-    """The OMOP layer must be built. The numbering stays in a temporary table of this connection."""
-    connection.execute(_CODES)
-    connection.register("disease_ranges", _icd_ranges(known.uses).to_arrow())
-    ids = known.uses.select("disease_key", identifier="disease_ids").explode("identifier")
-    connection.register("disease_ids", ids.unique().to_arrow())
-    matches = connection.sql(_MATCHES).pl()
-    indications = _indications(matches.drop_nulls(), known.uses)
+def store_disease_codes(connection: DuckDBPyConnection, uses: pl.DataFrame) -> None:
+    """Store the ICD ranges and identifiers that `claim_diseases` matches diagnoses with."""
+    ranges = [
+        (disease_key, version, codes.first, codes.last)
+        for version in (9, 10)
+        for disease_key, cell in uses["disease_key", f"icd{version}"].drop_nulls().unique().rows()
+        for codes in listed_ranges(cell, version)
+    ]
+    columns = ["disease_key", "icd_version", "first_code", "last_code"]
+    tables = {
+        "disease_ranges": pl.DataFrame(ranges, columns, orient="row"),
+        "disease_ids": uses["disease_key", "disease_ids"].explode("disease_ids").unique(),
+    }
+    for name, table in tables.items():
+        connection.execute(f"truncate offlabel.{name}")
+        connection.from_arrow(table.to_arrow()).insert_into(f"offlabel.{name}")
+
+
+def read_claim_events(connection: DuckDBPyConnection, uses: pl.DataFrame) -> CodedEvents:
+    """Read what `CLAIM_MODELS` built."""
+    matches = connection.sql("from offlabel.claim_diseases").pl()
+    indications = _indications(matches.drop_nulls(), uses)
     conditions = (
         matches.join(indications, on="disease_key", how="left")
         .select("code", "indication_id")
@@ -84,35 +55,6 @@ def claim_events(connection: DuckDBPyConnection, known: KnownUses) -> CodedEvent
         indications=indications,
         subtypes=_subtypes(conditions.drop_nulls()),
         counts=[],
-    )
-
-
-def _icd_ranges(uses: pl.DataFrame) -> pl.DataFrame:
-    """A cell may list prefixes and ranges. Spreadsheets drop the zero of ICD-9's 042."""
-    items = pl.col("codes").str.to_uppercase().str.extract_all(r"[\w.]+(\s*-\s*[\w.]+)?")
-    ends = pl.col("codes").str.extract_all(r"[\w.]+")
-
-    def plain(code: pl.Expr) -> pl.Expr:
-        padded = code.str.replace(r"^(\d)(\.|$)", "0${1}${2}").str.replace(
-            r"^(\d\d)(\.|$)", "0${1}${2}"
-        )
-        return padded.str.replace_all(".", "", literal=True)
-
-    return (
-        pl.concat(
-            uses.select("disease_key", icd_version=version, codes=f"icd{version}")
-            for version in (9, 10)
-        )
-        .unique()
-        .with_columns(items)
-        .explode("codes")
-        .select(
-            "disease_key",
-            "icd_version",
-            first_code=plain(ends.list.first()),
-            last_code=plain(ends.list.last()),
-        )
-        .filter(pl.col("first_code") != "")
     )
 
 
