@@ -1,16 +1,13 @@
 with patients as (
-
     select
         is_drug,
         item_id,
         count(*)::double as n_patients
     from {{ ref('first_mentions') }}
     group by is_drug, item_id
-
 ),
 
 every_pair as (
-
     select
         drugs.item_id as drug,
         indications.item_id as indication,
@@ -19,11 +16,9 @@ every_pair as (
     from patients as drugs
     cross join patients as indications
     where drugs.is_drug and not indications.is_drug
-
 ),
 
 seen_together as (
-
     select
         pair_counts.*,
         pair_counts.n_drug_first / pair_counts.n_with_both as drug_first_fraction,
@@ -32,12 +27,10 @@ seen_together as (
     from {{ ref('pair_counts') }} as pair_counts
     inner join every_pair
         on pair_counts.drug = every_pair.drug and pair_counts.indication = every_pair.indication
-
 ),
 
 -- A common thing tends to be mentioned first by chance, so the trend with frequency is taken out.
 adjusted as (
-
     select
         *,
         {{ trend_residual('drug_first_fraction', 'drug_frequency', 'n_with_both', 'indication') }}
@@ -45,13 +38,11 @@ adjusted as (
         {{ trend_residual('drug_first_fraction', 'indication_frequency', 'n_with_both', 'drug') }}
             as drug_first_given_indication_frequency
     from seen_together
-
 ),
 
 -- Everyone is in one cell. With the indication: a if co-mentioned with the drug, else c.
 -- Without it: b if the drug is mentioned, else d.
 two_by_two as (
-
     select
         every_pair.*,
         coalesce(adjusted.n_with_both, 0) as n_with_both,
@@ -70,7 +61,6 @@ two_by_two as (
     left join adjusted
         on every_pair.drug = adjusted.drug and every_pair.indication = adjusted.indication
     cross join {{ source('offlabel', 'settings') }} as settings
-
 )
 
 select

@@ -1,37 +1,28 @@
 with events as (
-
     select * from {{ source('offlabel', 'events') }}
-
 ),
 
 first_mentions as (
-
     select * from {{ ref('first_mentions') }}
-
 ),
 
 offsets as (
-
     select unnest(range(-window_days, window_days + 1))::integer as n_days
     from {{ source('offlabel', 'settings') }}
-
 ),
 
 days as (
-
     select distinct
         person_id,
         event_date,
         is_drug,
         item_id
     from events
-
 ),
 
 -- One row per day of the window makes the join an equality, whose cost does not grow with the
 -- square of a person's history.
 drug_windows as (
-
     select
         days.person_id,
         days.item_id,
@@ -42,11 +33,9 @@ drug_windows as (
         on days.person_id = first_mentions.person_id and days.item_id = first_mentions.item_id
     cross join offsets
     where days.is_drug and first_mentions.is_drug
-
 ),
 
 comentioned as (
-
     select
         drugs.item_id as drug,
         indications.item_id as indication,
@@ -57,11 +46,9 @@ comentioned as (
         on drugs.person_id = indications.person_id and drugs.window_date = indications.event_date
     where not indications.is_drug
     group by all
-
 ),
 
 in_one_sentence as (
-
     select
         drugs.item_id as drug,
         indications.item_id as indication,
@@ -70,11 +57,9 @@ in_one_sentence as (
     inner join events as indications on drugs.sentence_id = indications.sentence_id
     where drugs.is_drug and not indications.is_drug
     group by all
-
 ),
 
 with_both as (
-
     select
         drugs.item_id as drug,
         indications.item_id as indication,
@@ -84,7 +69,6 @@ with_both as (
     inner join first_mentions as indications on drugs.person_id = indications.person_id
     where drugs.is_drug and not indications.is_drug
     group by all
-
 )
 
 select

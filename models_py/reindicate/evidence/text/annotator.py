@@ -2,7 +2,6 @@
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from reindicate.errors import ReindicateError
 from reindicate.evidence.text.abbreviations import find_definitions, find_uses
@@ -104,7 +103,7 @@ def _longest(
     """Leftmost-longest spans. Of equal spans the one given first wins."""
     order = np.argsort((starts << 32) - ends, kind="stable")
     senses, starts, ends = senses[order], starts[order], ends[order]
-    kept = _clear_of_earlier(starts, ends)
+    kept = starts >= np.maximum.accumulate(np.append(0, ends))[:-1]
     # A span that overlaps only spans that lost is still free. Such chains are rare and short.
     reach = np.maximum.accumulate(np.where(kept, ends, 0))
     freed_until = 0
@@ -112,10 +111,6 @@ def _longest(
         if starts[span] >= freed_until:
             kept[span], freed_until = True, ends[span]
     return senses[kept], starts[kept], ends[kept]
-
-
-def _clear_of_earlier(starts: Positions, ends: Positions) -> NDArray[np.bool_]:
-    return starts >= np.maximum.accumulate(np.append(0, ends))[:-1]
 
 
 def _with_abbreviations(
