@@ -182,10 +182,10 @@ def test_the_hidden_confounder_moves_drugs_outcomes_and_controls_only_when_asked
     def associations(hidden):
         world = World(Settings(people=8_000, drugs=8, hidden_confounder=hidden))
         lives = world.lives(0)
-        fates, trait = world.fates(lives), lives.histories.people.hidden
+        event_times, trait = world.event_times(lives), lives.histories.people.hidden
         first_drug = max(abs(trait[lives.drugs[:, 0] == drug].mean()) for drug in range(8))
-        controls = [trait[times < 2_000].mean() for times in fates.controls]
-        return first_drug, trait[fates.outcomes[0] < 2_000].mean(), min(controls)
+        controls = [trait[times < 2_000].mean() for times in event_times.controls]
+        return first_drug, trait[event_times.outcomes[0] < 2_000].mean(), min(controls)
 
     assert min(associations(True)) > 0.15
     assert max(associations(False)) < 0.1

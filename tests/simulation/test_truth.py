@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from reindicate.errors import ReindicateError
 from reindicate.simulation.claims import DIAGNOSES, record_claims
 from reindicate.simulation.conditions import CONFOUNDING
-from reindicate.simulation.counterfactuals import Trial, true_effects
+from reindicate.simulation.counterfactuals import TrialDrugs, true_effects
 from reindicate.simulation.prescribing import FREE, NO_DRUG
 from reindicate.simulation.settings import Settings
 from reindicate.simulation.timeline import FIRST_DATE, HORIZON, NEVER
@@ -21,14 +21,14 @@ from reindicate.simulation.world import World
 
 def starts(world, lives):
     """Lone starts after a year's enrolment, with each drug's chance and the uncensored fate."""
-    fates, people, day = world.fates(lives), lives.histories.people, lives.visits.day
+    event_times, people, day = world.event_times(lives), lives.histories.people, lives.visits.day
     is_lone = (day[:, :, None] == day[:, None, :]).sum(axis=2) == 1
     person, visit = np.nonzero(
         is_lone
         & (lives.drugs != NO_DRUG)
         & (day >= people.entry[:, None] + 365)
-        & (day < np.minimum(people.exit, fates.death)[:, None])
-        & (day < fates.outcomes[0][:, None])
+        & (day < np.minimum(people.exit, event_times.death)[:, None])
+        & (day < event_times.outcomes[0][:, None])
     )
     earlier = np.where(np.arange(day.shape[1]) < visit[:, None], lives.drugs[person], NO_DRUG)
     utility = world.prescriber.utility(lives.histories)[lives.visits.position[person, visit]]
@@ -40,14 +40,14 @@ def starts(world, lives):
             "day": day[person, visit],
             "drug": lives.drugs[person, visit],
             "chance": softmax(utility + world.prescriber.pull(earlier), axis=1),
-            "event": has_event(world, fates, person, day[person, visit]),
+            "event": has_event(world, event_times, person, day[person, visit]),
         }
     ).with_columns(index_date=pl.lit(FIRST_DATE) + pl.duration(days="day"))
 
 
-def has_event(world, fates, person, day):
-    onset = fates.outcomes[0][person]
-    dies_first = world.settings.records_death & (fates.death[person] < onset)
+def has_event(world, event_times, person, day):
+    onset = event_times.outcomes[0][person]
+    dies_first = world.settings.records_death & (event_times.death[person] < onset)
     return (onset <= day + HORIZON) & ~dies_first
 
 
@@ -58,7 +58,9 @@ def pooled_trials(world, rows):
         eligible = rows.filter(pl.col("chance").arr.get(drug).is_between(0, 0.9, "none"))
         is_user = eligible["drug"] == drug
         others = [other for other in drugs if other != drug]
-        trials[drug] = Trial([drug], others, users_per_comparator=is_user.sum() / (~is_user).sum())
+        trials[drug] = TrialDrugs(
+            [drug], others, users_per_comparator=is_user.sum() / (~is_user).sum()
+        )
         members.append(eligible.with_columns(trial_id=drug, is_user=is_user))
     return trials, pl.concat(members)
 
@@ -127,29 +129,29 @@ def test_truth_is_what_forcing_the_other_drug_does_to_the_same_people(layout):
     forced = replace(lives, drugs=world.prescriber.choose(lives.visits, imposed))
 
     # Fresh chance from the index day on, many times over, and the two arms always share it.
-    endurance = np.random.default_rng(0).standard_exponential((2, len(person), 200))
+    threshold = np.random.default_rng(0).standard_exponential((2, len(person), 200))
     risks = []
     for arm in (lives, forced):
-        onset = days_until(world, arm, arm.hazards.outcomes[0], 0, person, day, endurance[0])
-        death = days_until(world, arm, arm.hazards.death, -1, person, day, endurance[1])
+        onset = days_until(world, arm, arm.hazards.outcomes[0], 0, person, day, threshold[0])
+        death = days_until(world, arm, arm.hazards.death, -1, person, day, threshold[1])
         risks.append(np.mean((onset < HORIZON) & ((onset <= death) | (layout == "paper"))))
     members = users.with_columns(trial_id=0, is_user=True)
-    truth = true_effects(world, {0: Trial([drug], [other])}, members, "att").row(0, named=True)
+    truth = true_effects(world, {0: TrialDrugs([drug], [other])}, members, "att").row(0, named=True)
     assert truth["true_risk_difference"] < -0.03
     assert truth["true_risk_difference"] == pytest.approx(risks[0] - risks[1], abs=0.002)
     assert truth["true_risk_ratio"] == pytest.approx(risks[0] / risks[1], abs=0.01)
 
 
-def days_until(world, lives, hazard, outcome, people, index_days, endurances):
+def days_until(world, lives, hazard, outcome, people, index_days, thresholds):
     """Add the hazard up one day and one drug at a time."""
     found = []
-    for person, index_day, endurance in zip(people, index_days, endurances, strict=True):
+    for person, index_day, threshold in zip(people, index_days, thresholds, strict=True):
         days = index_day + np.arange(HORIZON + 1)
         daily = np.diff(hazard.until(person, days))
         for drug, started in zip(lives.drugs[person], lives.visits.day[person], strict=True):
             if drug != NO_DRUG:
                 daily[days[1:] > started] *= world.effects.hazard_ratios[drug, outcome]
-        found.append(np.searchsorted(daily.cumsum(), endurance))
+        found.append(np.searchsorted(daily.cumsum(), threshold))
     return np.array(found)
 
 
@@ -164,7 +166,7 @@ def test_a_combination_is_compared_with_having_taken_neither_drug():
     )
     others = [drug for drug in range(40) if drug not in pair]
     members = joins.with_columns(trial_id=0, is_user=True)
-    combination = true_effects(world, {0: Trial(pair, others, True)}, members, "att")
+    combination = true_effects(world, {0: TrialDrugs(pair, others, True)}, members, "att")
     assert joins.height > 300
     assert 0.5 < combination["true_risk_ratio"][0] < 0.6
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from reindicate.simulation import conditions
-from reindicate.simulation.conditions import Codebook, Condition
+from reindicate.simulation.conditions import Codebook, CodedCondition
 from reindicate.simulation.formulary import STRENGTHS, Formulary
 from reindicate.simulation.histories import first_codings
 from reindicate.simulation.prescribing import NO_DRUG
@@ -19,7 +19,7 @@ from reindicate.simulation.timeline import (
     poisson_days,
     positions_within,
 )
-from reindicate.simulation.world import Fates, Lives, World
+from reindicate.simulation.world import EventTimes, Lives, World
 
 DIAGNOSES = ("dx1", "dx2", "dx3", "dx4")
 NO_CODE = -1
@@ -48,9 +48,9 @@ class Claims:
 
 def record_claims(world: World, lives: Lives) -> Claims:
     rng = world.claims_rng(lives.chunk)
-    fates = world.fates(lives)
+    times = world.event_times(lives)
     people = lives.histories.people
-    death_day = _recorded_day(fates.death)
+    death_day = _recorded_day(times.death)
     last_day = np.minimum(people.exit, death_day)
     enrolment = pl.DataFrame(
         {
@@ -62,8 +62,8 @@ def record_claims(world: World, lives: Lives) -> Claims:
         }
     ).with_columns(death_date=pl.when(pl.Series(death_day == last_day)).then("end_date"))
     claim_id = lives.chunk * CLAIM_IDS_PER_CHUNK + 1 + pl.int_range(pl.len(), dtype=pl.Int64)
-    visits = _record_visits(rng, world.codebook, lives, fates, last_day)
-    fills = _record_fills(rng, world.formulary, lives, _recorded_day(fates.outcomes[0]), last_day)
+    visits = _record_visits(rng, world.codebook, lives, times, last_day)
+    fills = _record_fills(rng, world.formulary, lives, _recorded_day(times.outcomes[0]), last_day)
     return Claims(
         world.codebook,
         enrolment,
@@ -73,19 +73,23 @@ def record_claims(world: World, lives: Lives) -> Claims:
 
 
 def _record_visits(
-    rng: np.random.Generator, codebook: Codebook, lives: Lives, fates: Fates, last_day: np.ndarray
+    rng: np.random.Generator,
+    codebook: Codebook,
+    lives: Lives,
+    times: EventTimes,
+    last_day: np.ndarray,
 ) -> pl.DataFrame:
     histories = lives.histories
     lasting = (conditions.DISEASE, *conditions.FRAILTY, *conditions.CHRONIC)
     lasting_coded = histories.lasting_coded
 
-    def coded(events: Events, kinds: tuple[Condition, ...]) -> Events:
+    def coded(events: Events, kinds: tuple[CodedCondition, ...]) -> Events:
         return Events(events.person, events.day, codebook.positions(kinds)[events.kind])
 
-    def onsets(times: np.ndarray) -> Events:
-        return first_codings(_recorded_day(np.where(times < fates.death, times, np.inf)).T)
+    def onsets(days: np.ndarray) -> Events:
+        return first_codings(_recorded_day(np.where(days < times.death, days, np.inf)).T)
 
-    outcomes = coded(onsets(fates.outcomes), codebook.outcomes)
+    outcomes = coded(onsets(times.outcomes), codebook.outcomes)
     is_admitted = rng.random(len(outcomes)) < 0.6
     row, day = poisson_days(rng, 1.5, outcomes.day + 1, last_day[outcomes.person])
     prescribing = histories.prescribing[np.diff(histories.prescribing.keys, prepend=-1) > 0]
@@ -99,7 +103,7 @@ def _record_visits(
         coded(histories.complaints, conditions.COMPLAINTS),
         coded(histories.flares, conditions.FLARES),
         coded(histories.remissions, conditions.REMISSIONS),
-        coded(onsets(fates.controls), codebook.controls),
+        coded(onsets(times.controls), codebook.controls),
         outcomes[~is_admitted],
         Events.of(outcomes.person[row], day, outcomes.kind[row]),
     )

@@ -11,18 +11,18 @@ import numpy as np
 import polars as pl
 
 
-class Condition(NamedTuple):
+class CodedCondition(NamedTuple):
     name: str
     icd9: str
     icd10: str
 
 
-def _conditions(table: str) -> tuple[Condition, ...]:
+def _conditions(table: str) -> tuple[CodedCondition, ...]:
     rows = (line.split(maxsplit=2) for line in table.strip().splitlines())
-    return tuple(Condition(name, icd9, icd10) for icd9, icd10, name in rows)
+    return tuple(CodedCondition(name, icd9, icd10) for icd9, icd10, name in rows)
 
 
-DISEASE = Condition("coronary artery disease", "41401", "I2510")
+DISEASE = CodedCondition("coronary artery disease", "41401", "I2510")
 FRAILTY = _conditions("""
     29420 F0390 dementia
     V1588 Z9181 history of falling
@@ -128,7 +128,7 @@ class Codebook:
         self.conditions = (*CONFOUNDING, *self.outcomes, *self.controls, *self.rare)
         self._positions = {condition: at for at, condition in enumerate(self.conditions)}
 
-    def positions(self, conditions: tuple[Condition, ...]) -> np.ndarray:
+    def positions(self, conditions: tuple[CodedCondition, ...]) -> np.ndarray:
         return np.array([self._positions[condition] for condition in conditions], dtype=np.int32)
 
 
@@ -144,7 +144,7 @@ def read_ccs() -> pl.DataFrame:
 
 
 @cache
-def _spare_conditions() -> tuple[tuple[Condition, ...], tuple[Condition, ...]]:
+def _spare_conditions() -> tuple[tuple[CodedCondition, ...], tuple[CodedCondition, ...]]:
     """Further outcomes and rare codes, made by pairing the two versions within a CCS group."""
     ccs = read_ccs()
     named = (*CONFOUNDING, *NAMED_OUTCOMES, *NEGATIVE_CONTROLS)
@@ -173,7 +173,7 @@ def _spare_conditions() -> tuple[tuple[Condition, ...], tuple[Condition, ...]]:
         .sort("rank", pl.col("ccs").cast(pl.Int32))
     )
     spare = [
-        Condition(f"{label.lower()} ({icd10})", icd9, icd10)
+        CodedCondition(f"{label.lower()} ({icd10})", icd9, icd10)
         for label, icd9, icd10 in pairs.select("ccs_label", "code", "code_right").iter_rows()
     ]
     rare = spare[MAX_OUTCOMES:]

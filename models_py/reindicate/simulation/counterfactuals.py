@@ -1,7 +1,7 @@
 """The true effect of a trial: each member's life again, had they started the other arm's drug.
 
 Only the index day's choice is changed. Later choices follow as they would have, with the same
-chance, so crossing over dilutes the truth just as it dilutes an intention-to-treat estimate.
+random draws, so crossing over dilutes the truth just as it dilutes an intention-to-treat estimate.
 """
 
 from collections.abc import Sequence
@@ -25,18 +25,18 @@ INTEGRATION_STEPS = 12
 
 
 @dataclass(frozen=True)
-class Trial:
+class TrialDrugs:
     drugs: Sequence[int]
     """Positions in the formulary: one ingredient, a class's members, or a combination's two."""
     comparators: Sequence[int]
     is_combination: bool = False
     users_per_comparator: float = 1.0
-    """Among all who are eligible, before any sampling. Only `overlap` needs it."""
+    """The ratio among all who are eligible, before any sampling. Only `overlap` needs it."""
 
 
 def true_effects(
     world: World,
-    trials: dict[int, Trial],
+    trials: dict[int, TrialDrugs],
     members: pl.DataFrame,
     estimand: Literal["att", "ate", "overlap"],
     horizon: int = HORIZON,
@@ -61,11 +61,11 @@ def true_effects(
         if not 0 <= chunk < world.n_chunks:
             raise _not_as_simulated()
         lives = world.lives(chunk)
-        onsets = world.fates(lives).outcomes
+        onsets = world.event_times(lives).outcomes
         utility = world.prescriber.utility(lives.histories) if estimand == "overlap" else None
         for (trial_id, is_user), arm in in_chunk.group_by("trial_id", "is_user"):
             person, day = arm["person"].to_numpy(), arm["day"].to_numpy()
-            switch = Switch(world, lives, trials[trial_id], is_user, person, day)
+            switch = ArmSwitch(world, lives, trials[trial_id], is_user, person, day)
             weight = np.ones(len(day)) if utility is None else switch.overlap_weight(utility)
             courses = (switch.factual, switch.counterfactual)[:: 1 if is_user else -1]
             risks = [true_risks(world, lives, person, day, drugs, horizon) for drugs in courses]
@@ -76,14 +76,14 @@ def true_effects(
     return _contrast(sums, [outcome.name for outcome in world.codebook.outcomes])
 
 
-class Switch:
+class ArmSwitch:
     """The drugs of some members of one arm, as they were and as they would be in the other."""
 
     def __init__(
         self,
         world: World,
         lives: Lives,
-        trial: Trial,
+        trial: TrialDrugs,
         is_user: bool,
         person: np.ndarray,
         day: np.ndarray,
@@ -91,7 +91,7 @@ class Switch:
         own, other = (trial.drugs, trial.comparators)[:: 1 if is_user else -1]
         if person.max() >= len(lives.drugs):
             raise _not_as_simulated()
-        self._trial, self._prescriber = trial, world.prescriber
+        self._trial = trial
         self.factual = lives.drugs[person]
         visits: Visits = lives.visits.of_people(person)
         is_own = np.isin(self.factual, own)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from reindicate.simulation.conditions import CHRONIC, Condition
+from reindicate.simulation.conditions import CHRONIC, CodedCondition
 
 CLASS_SIZE = 4
 AREA_SIZE = 8
@@ -50,7 +50,7 @@ class Formulary:
         return np.arange(self.size) // AREA_SIZE
 
     @cached_property
-    def indications(self) -> list[Condition]:
+    def indications(self) -> list[CodedCondition]:
         return [CHRONIC[area % len(CHRONIC)] for area in self.areas]
 
     @cached_property

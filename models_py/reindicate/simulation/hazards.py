@@ -7,14 +7,14 @@ from scipy.optimize import brentq
 from scipy.signal import lfilter
 
 from reindicate.simulation.conditions import ACUTE, CHRONIC, COMPLAINTS, FLARES, OMINOUS_COMPLAINTS
-from reindicate.simulation.histories import Histories, first_codings
+from reindicate.simulation.histories import MedicalHistories, first_codings
 from reindicate.simulation.settings import Settings
 from reindicate.simulation.timeline import HORIZON, NEVER, YEAR, Events
 
 STEP_DAYS = 14
 N_STEPS = NEVER // STEP_DAYS + 2
-# Outcomes share a few courses over time, which keeps fifty of them as cheap as three.
-MAX_COURSES = 3
+# Outcomes share a few patterns of risk over time, which keeps fifty of them as cheap as three.
+MAX_PATTERNS = 3
 FIRST_OUTCOME_RISKS = (0.2, 0.12, 0.1, 0.08)
 
 
@@ -22,25 +22,25 @@ FIRST_OUTCOME_RISKS = (0.2, 0.12, 0.1, 0.08)
 class Hazard:
     """A cumulative hazard per person, linear within each step."""
 
-    course: np.ndarray
+    cumulative: np.ndarray
     level: np.ndarray
 
     def until(self, person: np.ndarray, day: np.ndarray) -> np.ndarray:
         step, days_in = np.divmod(day, STEP_DAYS)
-        before, after = self.course[person, step], self.course[person, step + 1]
+        before, after = self.cumulative[person, step], self.cumulative[person, step + 1]
         return self.level[person] * (before + (after - before) * days_in / STEP_DAYS)
 
     def reaches(self, total: np.ndarray) -> np.ndarray:
         """When each person's cumulative hazard reaches their total; else infinity."""
         time = np.full(len(total), np.inf)
-        person = np.flatnonzero(total < self.level * self.course[:, -1])
+        person = np.flatnonzero(total < self.level * self.cumulative[:, -1])
         target = total[person] / self.level[person]
         step, after_step = np.zeros(len(person), dtype=np.int64), np.full(len(person), N_STEPS)
         for _ in range(N_STEPS.bit_length()):
             middle = (step + after_step) // 2
-            is_short = self.course[person, middle] <= target
+            is_short = self.cumulative[person, middle] <= target
             step, after_step = np.where(is_short, [middle, after_step], [step, middle])
-        before, after = self.course[person, step], self.course[person, after_step]
+        before, after = self.cumulative[person, step], self.cumulative[person, after_step]
         time[person] = STEP_DAYS * (step + (target - before) / np.maximum(after - before, 1e-12))
         return time
 
@@ -53,8 +53,8 @@ class Hazards:
 
 
 @dataclass(frozen=True)
-class Course:
-    """Log hazard ratios of the things that come and go."""
+class TimeVaryingRisk:
+    """Log hazard ratios of the diagnoses that raise a hazard from the day they are coded."""
 
     chronic: np.ndarray
     complaint: np.ndarray
@@ -62,7 +62,7 @@ class Course:
     flare: np.ndarray
 
     @classmethod
-    def draw(cls, rng: np.random.Generator, strength: float) -> "Course":
+    def draw(cls, rng: np.random.Generator, strength: float) -> "TimeVaryingRisk":
         return cls(
             chronic=strength * rng.uniform(0, 0.3, len(CHRONIC)),
             complaint=strength * rng.uniform(0.4, 0.9, len(COMPLAINTS)) * OMINOUS_COMPLAINTS,
@@ -70,7 +70,7 @@ class Course:
             flare=strength * rng.uniform(0.7, 1.0, len(FLARES)),
         )
 
-    def accumulate(self, histories: Histories) -> np.ndarray:
+    def accumulate(self, histories: MedicalHistories) -> np.ndarray:
         size = len(histories.people)
 
         def jumps(events: Events, weights: np.ndarray) -> np.ndarray:
@@ -90,10 +90,12 @@ class Course:
 
 
 class Prognosis:
-    def __init__(self, rng: np.random.Generator, settings: Settings, pilot: Histories) -> None:
+    def __init__(
+        self, rng: np.random.Generator, settings: Settings, pilot: MedicalHistories
+    ) -> None:
         n_outcomes, n_controls = settings.outcomes, settings.negative_controls
-        self._courses = [Course.draw(rng, 1) for _ in range(min(n_outcomes, MAX_COURSES))]
-        self._control_course = Course.draw(rng, 0.25)
+        self._patterns = [TimeVaryingRisk.draw(rng, 1) for _ in range(n_outcomes)[:MAX_PATTERNS]]
+        self._control_pattern = TimeVaryingRisk.draw(rng, 0.25)
         # Age, sex, frailty, utilisation, and the hidden confounder. The last is drawn alike for
         # outcomes and controls, which is what calibration assumes.
         self._weights = np.vstack(
@@ -116,45 +118,45 @@ class Prognosis:
             ]
         )
 
-    def hazards(self, rng: np.random.Generator, histories: Histories) -> Hazards:
+    def hazards(self, rng: np.random.Generator, histories: MedicalHistories) -> Hazards:
         people = histories.people
         traits = [people.age, people.is_male, people.frailty, people.utilisation, people.hidden]
         log_levels = self._weights @ np.array(traits)
         levels = self._scales[:, None] * np.exp(log_levels + rng.normal(0, 0.3, log_levels.shape))
-        courses = [course.accumulate(histories) for course in self._courses]
-        control_course = self._control_course.accumulate(histories)
+        curves = [pattern.accumulate(histories) for pattern in self._patterns]
+        control_curves = self._control_pattern.accumulate(histories)
         # Mortality rests on what the first year records, so it is independent of the outcomes
         # given the baseline, also in formats where it passes for loss of enrolment.
         mortality = 0.016 / YEAR * np.exp(0.55 * people.age + 0.45 * people.frailty)
         return Hazards(
             outcomes=[
-                Hazard(courses[outcome % len(courses)], level)
+                Hazard(curves[outcome % len(curves)], level)
                 for outcome, level in enumerate(levels[: self._n_outcomes])
             ],
-            controls=[Hazard(control_course, level) for level in levels[self._n_outcomes :]],
+            controls=[Hazard(control_curves, level) for level in levels[self._n_outcomes :]],
             death=Hazard(_from_entry(np.ones((len(people), N_STEPS)), histories), mortality),
         )
 
 
-def event_times(
-    hazard: Hazard, visit_days: np.ndarray, multipliers: np.ndarray, endurance: np.ndarray
+def treated_event_times(
+    hazard: Hazard, visit_days: np.ndarray, multipliers: np.ndarray, threshold: np.ndarray
 ) -> np.ndarray:
-    """When the hazard, as drugs multiply it, has added up to each person's `endurance`."""
-    person = np.arange(len(endurance))
+    """When the hazard, as drugs multiply it, has added up to each person's `threshold`."""
+    person = np.arange(len(threshold))
     untreated = np.pad(hazard.until(person[:, None], visit_days), ((0, 0), (1, 0)))
     treated = np.pad(np.cumsum(np.diff(untreated) * multipliers[:, :-1], axis=1), ((0, 0), (1, 0)))
-    last = (person, (treated <= endurance[:, None]).sum(axis=1) - 1)
-    return hazard.reaches(untreated[last] + (endurance - treated[last]) / multipliers[last])
+    last = (person, (treated <= threshold[:, None]).sum(axis=1) - 1)
+    return hazard.reaches(untreated[last] + (threshold - treated[last]) / multipliers[last])
 
 
-def _from_entry(rate: np.ndarray, histories: Histories) -> np.ndarray:
+def _from_entry(rate: np.ndarray, histories: MedicalHistories) -> np.ndarray:
     rate *= np.arange(N_STEPS) * STEP_DAYS >= histories.people.entry[:, None]
     total = np.zeros((len(rate), N_STEPS + 1))
     np.cumsum(rate * STEP_DAYS, axis=1, out=total[:, 1:])
     return total
 
 
-def _scale_to_risk(hazard: Hazard, pilot: Histories, risk: float) -> float:
+def _scale_to_risk(hazard: Hazard, pilot: MedicalHistories, risk: float) -> float:
     """The factor that gives this risk at the horizon to starters free of the outcome."""
     starts, people = pilot.prescribing, pilot.people
     starts = starts[

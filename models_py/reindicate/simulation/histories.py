@@ -30,7 +30,7 @@ MAX_SPELLS = 32
 class People:
     birth_year: np.ndarray
     age: np.ndarray
-    """At entry, in standard units."""
+    """Age at entry, in standard deviations from the mean."""
     is_male: np.ndarray
     entry: np.ndarray
     exit: np.ndarray
@@ -54,7 +54,7 @@ class People:
 
 
 @dataclass(frozen=True)
-class Histories:
+class MedicalHistories:
     people: People
     disease_coded: np.ndarray
     chronic_coded: np.ndarray
@@ -63,7 +63,7 @@ class Histories:
     flares: Events
     remissions: Events
     prescribing: Events
-    """One per drug started. Two on a day are two drugs started together."""
+    """One event per drug started. Two on a day are two drugs started together."""
     routine: Events
 
     @property
@@ -79,7 +79,7 @@ def first_codings(coded: np.ndarray) -> Events:
 
 def draw_histories(
     rng: np.random.Generator, size: int, prescribing_rate: float, frequent_visitors: int = 0
-) -> Histories:
+) -> MedicalHistories:
     people = _draw_people(rng, size)
     diagnosed = people.entry + rng.integers(0, 500, size)
     chronic_coded = _draw_chronic(rng, people)
@@ -91,7 +91,7 @@ def draw_histories(
     visits_per_year = 4.8 * np.exp(people.utilisation)
     visits_per_year[:frequent_visitors] = 2 * YEAR
     routine = Events.of(*poisson_days(rng, visits_per_year, people.entry, people.last_day))
-    return Histories(
+    return MedicalHistories(
         people=people,
         disease_coded=np.where(rng.random(size) < 0.97, diagnosed, NEVER),
         chronic_coded=chronic_coded,

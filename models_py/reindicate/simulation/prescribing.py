@@ -11,7 +11,7 @@ from scipy.special import softmax
 
 from reindicate.simulation.conditions import ACUTE, CHRONIC, COMPLAINTS, FLARES, OMINOUS_COMPLAINTS
 from reindicate.simulation.formulary import Formulary
-from reindicate.simulation.histories import Histories, by_person, first_codings
+from reindicate.simulation.histories import MedicalHistories, by_person, first_codings
 from reindicate.simulation.timeline import NEVER, YEAR, Events
 
 NO_DRUG = -1
@@ -25,9 +25,9 @@ class Visits:
     """Prescribing visits, a row per person and a column per visit in time order."""
 
     position: np.ndarray
-    """Rows of `preference`; -1 pads."""
+    """Each visit's row of `preference`, padded with -1."""
     day: np.ndarray
-    """NEVER pads."""
+    """Each visit's day, padded with NEVER."""
     preference: np.ndarray
     """Utility plus Gumbel noise, per visit and drug. Counterfactuals reuse the noise."""
 
@@ -37,28 +37,28 @@ class Visits:
 
 class Prescriber:
     def __init__(
-        self, rng: np.random.Generator, formulary: Formulary, pilot: Histories, hidden: bool
+        self, rng: np.random.Generator, formulary: Formulary, pilot: MedicalHistories, hidden: bool
     ) -> None:
         size = formulary.size
         record = _read_record(pilot)
 
-        def habit(spread: float, n_signs: int) -> np.ndarray:
+        def by_drug(spread: float, n_signs: int) -> np.ndarray:
             """Drugs are used much like the rest of their class and area, but not wholly."""
             draws = rng.normal(0, spread / np.sqrt(3), (3, n_signs, size))
             return draws[0][:, formulary.areas] + draws[1][:, formulary.classes] + draws[2]
 
-        weights = {name: habit(_SPREADS[name], signs.shape[1]) for name, signs in record.items()}
+        weights = {name: by_drug(_SPREADS[name], signs.shape[1]) for name, signs in record.items()}
         indication = [CHRONIC.index(condition) for condition in formulary.indications]
         weights["chronic"][indication, np.arange(size)] += 0.7
         weights["diagnosed_today"][indication, np.arange(size)] += 1.2
         # Some drugs are reached for when a person is unwell just now, others when they are stable.
-        for_the_unwell = habit(1, 1)
+        for_the_unwell = by_drug(1, 1)
         for_the_unwell = (for_the_unwell - for_the_unwell.mean()) / for_the_unwell.std()
         weights["complaint_today"] += 0.35 * for_the_unwell * OMINOUS_COMPLAINTS[:, None]
         weights["recent_acute"] += 0.5 * for_the_unwell
         weights["in_flare"] += 0.35 * for_the_unwell
         self._weights = np.vstack(list(weights.values())).astype(np.float32)
-        self._hidden_weights = (habit(0.3, 1)[0] * hidden).astype(np.float32)
+        self._hidden_weights = (by_drug(0.3, 1)[0] * hidden).astype(np.float32)
 
         # The last row stands for NO_DRUG.
         self._pull = np.zeros((size + 1, size), dtype=np.float32)
@@ -73,12 +73,12 @@ class Prescriber:
         self._match_shares(pilot, share=softmax(rng.uniform(0, 0.2, size)))
         self._popularity[np.ravel(formulary.companions)] -= 0.15
 
-    def utility(self, histories: Histories) -> np.ndarray:
+    def utility(self, histories: MedicalHistories) -> np.ndarray:
         signs = np.hstack(list(_read_record(histories).values()), dtype=np.float32)
         hidden = histories.people.hidden[histories.prescribing.person].astype(np.float32)
         return self._popularity + signs @ self._weights + hidden[:, None] * self._hidden_weights
 
-    def draw_visits(self, rng: np.random.Generator, histories: Histories) -> Visits:
+    def draw_visits(self, rng: np.random.Generator, histories: MedicalHistories) -> Visits:
         preference = self.utility(histories)
         noise = rng.standard_exponential(preference.shape, dtype=np.float32)
         preference -= np.log(noise + np.finfo(np.float32).tiny)
@@ -110,7 +110,7 @@ class Prescriber:
             pull[rows] += self._pull[choice]
         return drugs
 
-    def _match_shares(self, pilot: Histories, share: np.ndarray) -> None:
+    def _match_shares(self, pilot: MedicalHistories, share: np.ndarray) -> None:
         starts = pilot.prescribing
         could_be_index = (starts.day >= pilot.people.entry[starts.person] + YEAR) & (
             starts.day < pilot.people.exit[starts.person]
@@ -123,7 +123,7 @@ class Prescriber:
 
 
 def favourite(score: np.ndarray) -> np.ndarray:
-    """NO_DRUG where none is left to start."""
+    """The drug with each row's highest score, or NO_DRUG where none is left to start."""
     best = score.argmax(axis=1)
     return np.where(score[np.arange(len(best)), best] > -np.inf, best, NO_DRUG)
 
@@ -140,7 +140,7 @@ _SPREADS = {
 }
 
 
-def _read_record(histories: Histories) -> dict[str, np.ndarray]:
+def _read_record(histories: MedicalHistories) -> dict[str, np.ndarray]:
     """What the prescriber takes from the record, a row per visit."""
     people, visit = histories.people, histories.prescribing
     today = visit.day[:, None]

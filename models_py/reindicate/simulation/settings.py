@@ -56,7 +56,7 @@ class Settings(BaseModel):
 
     @property
     def prescribing_rate(self) -> float:
-        """Below 1 with few drugs, or people would soon have taken them all."""
+        """Few drugs are prescribed less often, or people would soon have taken them all."""
         return min(1.0, self.drugs / 24)
 
     @property

@@ -6,7 +6,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from reindicate.simulation.conditions import DISEASE, Condition
+from reindicate.simulation.conditions import DISEASE, CodedCondition
 from reindicate.simulation.table_writers import DATABASE_NAME
 from reindicate.simulation.world import World
 
@@ -51,5 +51,5 @@ def study_text(values: Mapping[str, Any]) -> str:
     return text.getvalue()
 
 
-def _code_set(condition: Condition) -> dict[str, Any]:
+def _code_set(condition: CodedCondition) -> dict[str, Any]:
     return {"name": condition.name, "icd9": [condition.icd9], "icd10": [condition.icd10]}

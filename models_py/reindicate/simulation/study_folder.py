@@ -1,6 +1,5 @@
 """Write a study folder of simulated claims, replacing nothing but an earlier simulation's files."""
 
-import hashlib
 import shutil
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -10,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from reindicate.errors import ReindicateError
+from reindicate.fingerprints import file_digest
 from reindicate.simulation.claims import record_claims
 from reindicate.simulation.formats import DATE_FORMATS, LAYOUTS, omop
 from reindicate.simulation.settings import Settings
@@ -104,7 +104,7 @@ def _replaceable_files(directory: Path) -> list[Path]:
         for name, path in _files(directory, top).items()
     }
     for name, path in present.items():
-        if name not in recorded or _digest(path) != recorded[name]:
+        if name not in recorded or file_digest(path) != recorded[name]:
             raise ReindicateError(
                 f"{path}: was added or changed after the simulation, so this folder is left "
                 "alone; name a new or empty folder"
@@ -122,7 +122,9 @@ def _move_in(draft: Path, directory: Path, settings: Settings, earlier_files: li
                 f"{directory / name}: was not simulated, so this folder is left alone; "
                 "name a new or empty folder"
             )
-    record = Record(settings=settings, files={name: _digest(files[name]) for name in sorted(files)})
+    record = Record(
+        settings=settings, files={name: file_digest(files[name]) for name in sorted(files)}
+    )
     for path in earlier_files:
         path.unlink()
     for parent in {path.parent for path in earlier_files} - {directory}:
@@ -139,8 +141,3 @@ def _files(root: Path, top: str) -> dict[str, Path]:
     entries = [entry for entry in root.iterdir() if entry.name == top]
     paths = [path for entry in entries for path in (entry, *entry.rglob("*")) if path.is_file()]
     return {path.relative_to(root).as_posix(): path for path in paths}
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

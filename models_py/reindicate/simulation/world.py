@@ -7,8 +7,8 @@ import numpy as np
 from reindicate.simulation.conditions import Codebook
 from reindicate.simulation.effects import DEATH, plant_effects
 from reindicate.simulation.formulary import Formulary
-from reindicate.simulation.hazards import Hazard, Hazards, Prognosis, event_times
-from reindicate.simulation.histories import Histories, draw_histories
+from reindicate.simulation.hazards import Hazard, Hazards, Prognosis, treated_event_times
+from reindicate.simulation.histories import MedicalHistories, draw_histories
 from reindicate.simulation.prescribing import Prescriber, Visits
 from reindicate.simulation.settings import Settings
 
@@ -21,10 +21,10 @@ _PILOT, _PRESCRIBER, _PROGNOSIS, _EFFECTS, _LIVES, _FATES, _CLAIMS = range(7)
 
 @dataclass(frozen=True)
 class Lives:
-    """A chunk of people, whole: also what their claims never show."""
+    """Everything about a chunk of people, including what their claims never show."""
 
     chunk: int
-    histories: Histories
+    histories: MedicalHistories
     visits: Visits
     drugs: np.ndarray
     hazards: Hazards
@@ -35,7 +35,7 @@ class Lives:
 
 
 @dataclass(frozen=True)
-class Fates:
+class EventTimes:
     """Times in days, with fractions; an event at 10.2 is recorded on day 11."""
 
     outcomes: np.ndarray
@@ -72,20 +72,20 @@ class World:
         hazards = self.prognosis.hazards(rng, histories)
         return Lives(chunk, histories, visits, self.prescriber.choose(visits), hazards)
 
-    def fates(self, lives: Lives) -> Fates:
-        """The chance in them is the same whichever drugs `lives` holds."""
+    def event_times(self, lives: Lives) -> EventTimes:
+        """The random draws are the same whichever drugs `lives` holds."""
         rng = self._rng(_FATES, lives.chunk)
         size = len(lives.drugs)
 
         def time_of(hazard: Hazard, outcome: int | None = None) -> np.ndarray:
-            endurance = rng.standard_exponential(size)
+            threshold = rng.standard_exponential(size)
             if outcome is None or not self.effects.can_change(outcome):
-                return hazard.reaches(endurance)
+                return hazard.reaches(threshold)
             multipliers = self.effects.multipliers(lives.drugs, outcome)
-            return event_times(hazard, lives.visits.day, multipliers, endurance)
+            return treated_event_times(hazard, lives.visits.day, multipliers, threshold)
 
         hazards = lives.hazards
-        return Fates(
+        return EventTimes(
             death=time_of(hazards.death, DEATH),
             outcomes=np.array([time_of(hazard, at) for at, hazard in enumerate(hazards.outcomes)]),
             controls=np.array([time_of(hazard) for hazard in hazards.controls]).reshape(-1, size),

@@ -10,6 +10,7 @@ from typing import Literal
 import polars as pl
 
 import reindicate
+from reindicate.atomic import replacing
 from reindicate.fingerprints import files_fingerprint, fingerprint
 from reindicate.simulation.effects import SYNERGY
 from reindicate.simulation.settings import Settings
@@ -82,10 +83,9 @@ def screen_data_set(
                 effects.with_columns(direction=pl.col("risk_difference").sign()),
                 _synergies(frames["synergy_estimates"], world, study),
             ]
-        draft = scratch / path.name
-        trials = pl.concat(rows, how="diagonal_relaxed")
+    trials = pl.concat(rows, how="diagonal_relaxed")
+    with replacing(path) as draft:
         trials.with_columns(scenario=pl.lit(scenario), seed=settings.seed).write_parquet(draft)
-        draft.replace(path)
 
 
 @contextmanager

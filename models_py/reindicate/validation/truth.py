@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from reindicate.errors import ReindicateError
-from reindicate.simulation.counterfactuals import Trial, true_effects
+from reindicate.simulation.counterfactuals import TrialDrugs, true_effects
 from reindicate.simulation.effects import DEATH, SYNERGY
 from reindicate.simulation.formulary import FIRST_INGREDIENT_ID
 from reindicate.simulation.study_file import study_values
@@ -65,7 +65,7 @@ def trial_truths(
     truths = trials.join(planted, on="trial_id")
     if any(map(world.effects.can_change, [DEATH, *range(len(outcomes))])):
         designs = {
-            row["trial_id"]: Trial(
+            row["trial_id"]: TrialDrugs(
                 row["drugs"], row["comparators"], row["level"] == "combination", row["odds"]
             )
             for row in trials.drop_nulls("comparators").iter_rows(named=True)
