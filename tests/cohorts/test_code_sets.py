@@ -4,8 +4,8 @@ import pytest
 
 from reindicate.errors import ReindicateError
 from reindicate.study import StudyFolder
+from reindicate.study.code_lists import Item, code_set_items
 from reindicate.study.code_sets import CodeSet
-from reindicate.warehouse.code_set_items import Item, code_set_items
 from tests.cohorts.population import study_with
 
 

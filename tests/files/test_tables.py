@@ -97,3 +97,11 @@ def test_a_gzip_bomb_is_refused(tmp_path):
     path.write_bytes(gzip.compress(b"code,name\n") + gzip.compress(b"1,a\n" * (1 << 20)) * 2000)
     with pytest.raises(ReindicateError, match="expands more than 200 times"):
         read_table(path, ["code"])
+
+
+def test_a_folders_name_does_not_change_the_cause(tmp_path):
+    path = tmp_path / "Invalid unicode in line 7" / "a.parquet"
+    path.parent.mkdir()
+    path.write_bytes(b"This is not Parquet")
+    with pytest.raises(ReindicateError, match=r"a\.parquet: is cut short, damaged"):
+        read_table(path, ["code"])

@@ -50,12 +50,12 @@ chosen as (
 ),
 
 evidence as (
-    select ingredient_id, atc_code, 2 as insistence from chosen
+    select ingredient_id, atc_code, 2 as preference from chosen
     union all by name
     select
         ingredients.ingredient_id,
         upper(trim(listed.atc_code)) as atc_code,
-        (listed.is_primary = 1)::integer as insistence,
+        (listed.is_primary = 1)::integer as preference,
         1 as distance
     from {{ source('vocabulary', 'ingredient_atc') }} as listed
     inner join ingredients
@@ -78,7 +78,7 @@ classes as (
     select
         ingredient_id,
         atc_code,
-        coalesce(max(insistence), 0) as insistence,
+        coalesce(max(preference), 0) as insistence,
         coalesce(sum(n_fills), 0) as n_fills,
         min(distance) as distance
     from evidence
@@ -95,7 +95,7 @@ fullest as (
         ) as n_fills
     from classes
     qualify
-        classes.insistence > 0
+        classes.preference > 0
         or length(classes.atc_code) = max(length(classes.atc_code)) over (
             partition by classes.ingredient_id, left(classes.atc_code, 5)
         )
@@ -107,7 +107,7 @@ select
     row_number() over (
         partition by ingredient_id
         order by
-            insistence desc,
+            preference desc,
             n_fills desc,
             distance asc,
             -- Groups for the skin, eye, ear, mouth, nose, throat, bowel or vagina come last,

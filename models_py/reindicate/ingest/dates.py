@@ -61,7 +61,7 @@ def _commonest_reading(column: Column, sample: Sequence[str]) -> str:
 
 
 def _unread(column: Column, value: str, is_stated: bool) -> str:
-    """Null for a placeholder or a day that no calendar has; an error for any other spelling."""
+    """A placeholder or an impossible day is null. Any other spelling stops the read."""
     other_order = _parsed(value, MONTH_FIRST if is_stated else DAY_FIRST)
     swapped = (
         "which is not in source.date_format; correct the file or that setting"

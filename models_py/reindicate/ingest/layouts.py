@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import yaml
+from ruamel.yaml import YAML, YAMLError
 
 from reindicate.errors import ReindicateError
 
@@ -28,7 +28,7 @@ class RawColumn:
     name: str
     kind: str
     patterns: tuple[str, ...]
-    """Of the names in a header. A list takes every match, other kinds the first."""
+    """Patterns for its name in a header. A list takes every match, other kinds the first."""
     is_required: bool
 
     @property
@@ -44,9 +44,9 @@ class RawTable:
     columns: tuple[RawColumn, ...]
     example: str
     provides: str | None
-    """What no delivery can do without: one of the tables that provide it must be there."""
+    """A need, such as enrolment, that every delivery must meet with at least one table."""
     header: tuple[str, ...]
-    """For a file that has none."""
+    """The column names of a file that has no header line."""
     keep: str
     tabs_are_quoted: bool
 
@@ -84,12 +84,12 @@ def _layouts_in(path: Path, content: bytes) -> list[Layout]:
     if b"files:" not in content:
         return []
     try:
-        sources = yaml.load(content, yaml.CSafeLoader).get("sources", [])
+        sources = YAML(typ="safe").load(content).get("sources", [])
         layouts = [
             Layout(source["name"], tuple(_tables(source)), _meta(source).get("ignored", ""))
             for source in sources
         ]
-    except (yaml.YAMLError, re.error, AttributeError, LookupError, TypeError, ValueError) as error:
+    except (YAMLError, re.error, AttributeError, LookupError, TypeError, ValueError) as error:
         raise ReindicateError(
             f"{path}: {' '.join(str(error).split())}; declare raw tables as docs/sources.md shows"
         ) from None

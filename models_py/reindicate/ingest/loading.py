@@ -1,6 +1,5 @@
 """Bring the raw tables in line with the files as they now are."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -9,6 +8,7 @@ from pathlib import Path
 import duckdb
 
 from reindicate.errors import ReindicateError
+from reindicate.fingerprints import files_fingerprint, fingerprint
 from reindicate.ingest.delivery import Part, find_parts, table_by_columns, table_by_name
 from reindicate.ingest.layouts import SQL_TYPES, Layout, RawTable, read_layouts
 from reindicate.ingest.reading import read_part
@@ -37,7 +37,7 @@ def load_raw_tables(
     dbt_package: Path,
     read_files: bool = True,
 ) -> None:
-    """Every format's tables exist afterwards, empty but for the study's. Call in a transaction."""
+    """Create every format's tables, and fill those of the study's. Call it in a transaction."""
     layouts = read_layouts(dbt_package / "models" / "staging")
     if source and source.format == "custom":
         layouts |= _in_house_layout(folder)
@@ -96,7 +96,7 @@ def _refuse_rival_schemas(parts: list[Part]) -> None:
 
 
 def _create_tables(connection: duckdb.DuckDBPyConnection, tables: list[RawTable]) -> None:
-    """A table whose declaration changed starts again, and so its files are read again."""
+    """A table whose declaration changed is made anew, and its files are read again."""
     existing = dict(
         connection.sql(
             "select table_name, comment from duckdb_tables() "
@@ -104,7 +104,7 @@ def _create_tables(connection: duckdb.DuckDBPyConnection, tables: list[RawTable]
         ).fetchall()
     )
     for table in tables:
-        if existing.get(table.name) != (declaration := _digest(table, _readers())):
+        if existing.get(table.name) != (declaration := fingerprint(table, _readers())):
             name = f"raw.{identifier(table.name)}"
             columns = ", ".join(f"{identifier(c.name)} {SQL_TYPES[c.kind]}" for c in table.columns)
             connection.execute(
@@ -140,9 +140,9 @@ def _synchronise(
     current = {}
     for delivery in deliveries:
         spelling = date_format if delivery.role == "claims" else None
-        reading = _digest(delivery.layouts, spelling, _readers())
+        reading = fingerprint(delivery.layouts, spelling, _readers())
         for part in delivery.parts:
-            current[_digest(delivery.role, part.name, part.stamp, reading)] = delivery, part
+            current[fingerprint(delivery.role, part.name, part.stamp, reading)] = delivery, part
     for signature, file_id, table_name in manifest:
         if signature not in current:
             connection.execute("delete from raw.files where file_id = ?", [file_id])
@@ -182,10 +182,5 @@ def _require_tables(connection: duckdb.DuckDBPyConnection, layout: Layout, claim
 
 @cache
 def _readers() -> str:
-    """Part of each file's signature, so that an upgrade which reads it anew rebuilds cohorts."""
-    modules = Path(__file__).parent.rglob("*.py")
-    return _digest([module.read_bytes() for module in sorted(modules)])
-
-
-def _digest(*described: object) -> str:
-    return hashlib.sha256(repr(described).encode()).hexdigest()[:32]
+    """The readers' code is part of each file's signature, so that an upgrade reads it again."""
+    return files_fingerprint(Path(__file__).parent, "**/*.py")

@@ -32,7 +32,7 @@ def trimmed(column: Column) -> str:
 
 
 def id_sql(column: Column) -> str:
-    """Whole numbers as they are, however they were saved; any other text as a stable hash."""
+    """Read a whole number as itself, however it was saved, and other text as a stable hash."""
     if column.type in ("BIGINT", "INTEGER", "UINTEGER", "SMALLINT"):
         return column.sql
     rounded = refusal(column, "ids that were rounded when saved; export them again as text")
@@ -86,19 +86,19 @@ def integer_sql(column: Column) -> str:
 
 
 def sign_sql(column: Column) -> str:
-    """Of a quantity, which is read only to recognise reversals."""
+    """A quantity is read only to recognise reversals, so its sign is enough."""
     return f"""coalesce(sign(try_cast({column.sql} as double)), case
         when regexp_matches({column.text}, '^\\s*[-(\u2212].*[1-9]|[1-9].*-\\s*$') then -1 end)"""
 
 
 def codes_sql(columns: list[Column]) -> str:
-    """Without the empty ones. Cleaning is left to dbt, which does it once per distinct code."""
+    """List the codes that are not empty. dbt cleans them, once per distinct code."""
     codes = ", ".join(_code(column) for column in columns)
     return f"string_split(nullif(concat_ws('|', {codes}), ''), '|')"
 
 
 def integers_sql(columns: list[Column]) -> str:
-    """Each at the position that its name ends in, such as the month."""
+    """List the numbers in the order of their columns' suffixes: ENRIND3 comes third."""
     by_position = {int(re.sub(r"\D", "", column.name) or 1): column for column in columns}
     listed = (by_position.get(position) for position in range(1, min(max(by_position), 99) + 1))
     return f"[{', '.join(integer_sql(column) if column else 'null' for column in listed)}]"

@@ -8,10 +8,10 @@ import polars as pl
 from duckdb import DuckDBPyConnection
 
 from reindicate.study import Study, StudyFolder
+from reindicate.study.code_lists import code_set_items
 from reindicate.study.code_sets import CodeSet, NegativeControl, Outcome
 from reindicate.study.protocol import combination_parts
 from reindicate.study.protocol_registry import CohortRules
-from reindicate.warehouse.code_set_items import code_set_items
 
 ATC_CODE_LENGTHS = {1: 1, 2: 3, 3: 4, 4: 5}
 

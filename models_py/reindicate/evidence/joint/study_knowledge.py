@@ -12,9 +12,9 @@ from reindicate.evidence.knowledge import Facts, read_facts
 from reindicate.evidence.knowledge.conditions import Condition
 from reindicate.evidence.knowledge.reading import files_at
 from reindicate.study import Study, StudyFolder
+from reindicate.study.code_lists import code_set_items
 from reindicate.study.code_sets import CodeSet
 from reindicate.terminology.icd import CodeRange
-from reindicate.warehouse.code_set_items import code_set_items
 
 PARTS = [field.name for field in fields(Facts)]
 

@@ -1,4 +1,4 @@
-"""One identity for the drugs of all sources, which would rather miss a link than make a wrong one.
+"""Decide which records of all sources are one drug. A missed link is better than a wrong one.
 
 Published cross-references send esomeprazole to omeprazole and etretinate to acitretin, and
 synonym lists mix in related drugs. So records meet by name first, and any other link is made only
@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 import polars as pl
+from scipy.cluster.hierarchy import DisjointSet
 
 from reindicate.terminology.drug_names import with_name_keys
 
@@ -40,7 +41,7 @@ class Drug:
         )
 
     def looks_derived_from(self, other: "Drug") -> bool:
-        """As escitalopram does from citalopram, or gabapentin enacarbil from gabapentin."""
+        """Whether one name contains the other, as escitalopram contains citalopram."""
         return any(
             parent != other_parent and (parent in other_parent or other_parent in parent)
             for parent in self.parents.values()
@@ -131,8 +132,8 @@ def _nodes(statements: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame:
     """A record without a name borrows that of a record with its id, or else stands as that id."""
     named = with_name_keys(_values(statements, "name"), "value").drop_nulls("name_key")
     named = named.select(*RECORD, "parent_key", node="name_key").unique(RECORD)
-    # An id that goes by two names may be mistyped in one place; the commoner name is lent.
-    lenders = (
+    # An id that goes by two names may be mistyped in one place; the commoner name is used.
+    names_by_id = (
         ids.join(named, on=RECORD)
         .group_by("value", "node", "parent_key")
         .len()
@@ -144,7 +145,7 @@ def _nodes(statements: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame:
         .unique()
         .join(named, on=RECORD, how="anti")
         .join(ids, on=RECORD, how="left")
-        .join(lenders, on="value", how="left")
+        .join(names_by_id, on="value", how="left")
         .sort("node", "value", nulls_last=True)
         .unique(RECORD, keep="first")
         .select(*RECORD, "parent_key", node=pl.coalesce("node", "value", "record"))
@@ -160,15 +161,9 @@ def _pairs(left: pl.DataFrame, right: pl.DataFrame) -> set[tuple[str, str]]:
 
 
 def _connected(pairs: Iterable[tuple[str, str]]) -> list[set[str]]:
-    neighbours = defaultdict(set)
-    for first, second in pairs:
-        neighbours[first].add(second)
-        neighbours[second].add(first)
-    groups = []
-    while neighbours:
-        group, frontier = set(), {next(iter(neighbours))}
-        while frontier:
-            group |= frontier
-            frontier = {other for node in frontier for other in neighbours.pop(node)} - group
-        groups.append(group)
-    return groups
+    groups = DisjointSet()
+    for pair in pairs:
+        groups.add(pair[0])
+        groups.add(pair[1])
+        groups.merge(*pair)
+    return list(groups.subsets())

@@ -11,11 +11,10 @@ from reindicate.evidence.knowledge.drugbank_xml import read_drugbank_xml
 from reindicate.evidence.knowledge.facts import Facts
 from reindicate.evidence.knowledge.layouts import KNOWN_HEADINGS, as_plain
 from reindicate.evidence.knowledge.plain_table import DRUG_COLUMNS, plain_facts
-from reindicate.ingest.files import column_names, read_table
-from reindicate.ingest.files.json_documents import read_json
+from reindicate.ingest.files import column_names, read_json, read_table
 from reindicate.ingest.files.scans import TABLE_SUFFIXES, table_suffix
 
-SUFFIXES = (*TABLE_SUFFIXES, ".jsonl", ".json", ".xml")
+SUFFIXES = (*TABLE_SUFFIXES, ".json", ".xml")
 
 
 def read_facts(paths: Iterable[Path]) -> Facts:
@@ -58,7 +57,7 @@ def read_drug_terms(path: Path) -> pl.DataFrame:
 
 
 def heading(column: str) -> str:
-    """So that "ICD-9 code" is `icd_9_code`."""
+    """Turn "icd-9 code" into `icd_9_code`."""
     return re.sub(r"[\W_]+", "_", column).strip("_")
 
 

@@ -20,7 +20,7 @@ class Header:
     names: list[str]
     separator: str
     n_lines: int
-    """Lines up to and including the header."""
+    """The number of lines up to and including the header."""
     has_quotes: bool = False
 
 

@@ -11,7 +11,7 @@ MAX_DOCUMENT_BYTES = 100 << 20
 
 
 def read_json(path: Path) -> Any:
-    """Raises ValueError for what is not JSON, and nests no deeper than Python recurses."""
+    """Raises ValueError if the file is not JSON, or nests deeper than Python can recurse."""
     if is_gzip(path):
         check_gzip(path)
     with open_bytes(path) as file:

@@ -17,7 +17,7 @@ from reindicate.ingest.files.header import plain_name
 def registered_sas(
     connection: duckdb.DuckDBPyConnection, path: Path, is_wanted: Callable[[str], bool]
 ) -> Iterator[str]:
-    """The name under which the wanted columns can be queried."""
+    """Yield the name of a view of the file's wanted columns."""
     damaged = ReindicateError(f"{path}: is cut short or is not a SAS file; copy it again")
     try:
         header = ScanReadstat(str(path)).metadata

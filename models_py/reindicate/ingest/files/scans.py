@@ -22,6 +22,7 @@ TABLE_SUFFIXES = TEXT_SUFFIXES + BINARY_SUFFIXES
 FRACTIONAL_TYPES = ("DOUBLE", "FLOAT", "DECIMAL")
 # SQL marks the messages that it writes for users, to tell them from DuckDB's own.
 USER_MESSAGE = re.compile(r"Invalid Input Error: (?:reindicate: |(?=study\.yml: ))([^\n]+)")
+PATHS_AND_ROWS = re.compile(r"Original Line:.*|file = .*|file [\"'].*[\"']", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,13 @@ class ScanOptions:
     """Leave line ends and spaces inside values as they are."""
     tabs_are_quoted: bool = True
     header: Header | None = None
-    """For a file that has none, and no quoting either."""
+    """The columns of a file that has neither a header line nor quotes."""
 
 
 @dataclass(frozen=True)
 class Column:
     name: str
-    """Lower case, without padding."""
+    """Its name in the header, in lower case and without padding."""
     sql: str
     type: str = "VARCHAR"
 
@@ -54,7 +55,7 @@ class Column:
 class Scan:
     origin: str
     sql: str
-    """What follows `from`."""
+    """The SQL to put after `from`."""
     columns: list[Column]
 
     def matching(self, pattern: str) -> list[Column]:
@@ -93,9 +94,10 @@ def scan_file(
                 raise ReindicateError(f"{path}: cannot be read while packed; unpack it")
             check_gzip(path)
         if suffix in (".parquet", ".pq"):
-            sql = f"read_parquet({_exactly(path)})"
+            sql = f"read_parquet({_file_arguments(path)})"
         elif suffix in (".jsonl", ".ndjson", ".json"):
-            sql = f"read_json({_exactly(path)}, {_packing(path)}, records = true, sample_size = -1)"
+            arguments = f"{_file_arguments(path)}, {_compression(path)}"
+            sql = f"read_json({arguments}, records = true, sample_size = -1)"
         elif suffix == ".sas7bdat":
             from reindicate.ingest.files.sas import registered_sas
 
@@ -121,7 +123,7 @@ def _delimited(path: Path, header: Header, tabs_are_quoted: bool) -> tuple[str, 
     columns = [Column(name, f"c{place}") for place, name in enumerate(header.names)]
     types = ", ".join(f"{column.sql}: 'varchar'" for column in columns)
     sql = (
-        f"read_csv({_exactly(path)}, {_packing(path)}, auto_detect = false, "
+        f"read_csv({_file_arguments(path)}, {_compression(path)}, auto_detect = false, "
         f"columns = {{{types}}}, header = false, skip = {header.n_lines}, "
         f"delim = {literal(header.separator)}, quote = {quote}, escape = {quote}, "
         f"max_line_size = {MAX_LINE_BYTES}, buffer_size = {MAX_LINE_BYTES})"
@@ -129,12 +131,12 @@ def _delimited(path: Path, header: Header, tabs_are_quoted: bool) -> tuple[str, 
     return sql, columns
 
 
-def _exactly(path: Path) -> str:
-    """DuckDB takes a path as a glob, and folders named like `year=2016` as columns."""
+def _file_arguments(path: Path) -> str:
+    """Keep DuckDB from reading the path as a glob, or a folder like `year=2016` as a column."""
     return literal(glob.escape(str(path.absolute()))) + ", hive_partitioning = false"
 
 
-def _packing(path: Path) -> str:
+def _compression(path: Path) -> str:
     return f"compression = '{'gzip' if is_gzip(path) else 'uncompressed'}'"
 
 
@@ -163,6 +165,7 @@ def explained(origin: Path | str) -> Iterator[None]:
 
 def _cause(message: str) -> str:
     """DuckDB's messages quote the offending row, so only known parts of them are passed on."""
+    message = PATHS_AND_ROWS.sub("", message)
     line = re.search(r"(?:on Line:|in line) (\d+)", message)
     where = f"line {line[1]} " if line else ""
     if not line and (written := USER_MESSAGE.search(message)):

@@ -9,10 +9,9 @@ from pathlib import Path
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from reindicate.errors import ReindicateError
-from reindicate.ingest.files import read_table
-from reindicate.ingest.files.json_documents import read_json
-from reindicate.study import StudyFolder
+from reindicate.ingest.files import read_json, read_table
 from reindicate.study.code_sets import CodeSet, ConceptId
+from reindicate.study.folder import StudyFolder
 from reindicate.terminology.icd import IcdVersion, icd_ranges
 
 MAX_FILE_BYTES = 100_000_000
