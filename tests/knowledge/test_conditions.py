@@ -1,7 +1,6 @@
-import polars as pl
 import pytest
 
-from reindicate.evidence.knowledge import link_diseases, load_knowledge
+from reindicate.evidence.knowledge import load_knowledge
 from reindicate.evidence.knowledge.conditions import Condition, match_indications
 from reindicate.terminology.icd import CodeRange
 
@@ -55,15 +54,3 @@ def test_a_condition_matches_its_own_indications_only(uses, condition, expected)
 def test_near_misses_are_marked(uses):
     near = match_indications(uses, Condition("hypertension")).filter("is_near_miss")
     assert near["disease_name"].to_list() == ["Pulmonary hypertension"]
-
-
-def test_diseases_link_to_a_lexicon_by_id_or_by_an_unambiguous_name(uses):
-    terms = pl.DataFrame(
-        [("C0011854", "IDDM"), ("x", "hypertension"), ("y", "angina"), ("z", "Angina")],
-        schema=["concept_id", "term"],
-        orient="row",
-    )
-    assert link_diseases(uses, terms).rows() == [
-        ("hypertension", "x"),
-        ("umls:c0011854", "C0011854"),
-    ]

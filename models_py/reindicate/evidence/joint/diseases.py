@@ -6,8 +6,7 @@ import polars as pl
 from duckdb import DuckDBPyConnection
 
 from reindicate.evidence.knowledge.conditions import Condition, match_indications
-from reindicate.evidence.knowledge.diseases import disease_name_key
-from reindicate.evidence.knowledge.identifiers import self_describing
+from reindicate.terminology.identifiers import self_describing
 
 IS_LATEST = "run_id in (select run_id from marts.runs where is_latest)"
 # `subject` is how a kind of run tells its diseases apart: a screen's rows carry only an outcome.
@@ -34,7 +33,6 @@ def link_run_diseases(
     subjects = subjects.with_columns(
         disease_key=pl.col("kind") + ":" + pl.col("subject"),
         disease_ids=pl.concat_list(self_describing(pl.col("subject"))).list.drop_nulls(),
-        name_key=disease_name_key(pl.col("disease_name")),
         icd9=pl.lit(None, pl.String),
         icd10=pl.lit(None, pl.String),
     )
@@ -48,7 +46,9 @@ def link_run_diseases(
         else:
             first = sought.row(0, named=True)
             disease = Condition(first["disease_name"], tuple(first["disease_ids"]))
-        is_it = _is_exactly(disease)
+        # No qualifiers here: a trial in acute kidney disease is not one in kidney disease.
+        same = disease.matcher.link(sought)["disease_key"]
+        is_it = pl.col("disease_key").is_in(same.implode())
         matched = match_indications(indications, disease).drop_nulls("matched_by")
         links += [
             part.select("kind", "subject", disease=pl.lit(disease.name))
@@ -58,18 +58,6 @@ def link_run_diseases(
         found.append(disease)
         sought = sought.filter(~is_it)
     return found, links
-
-
-def _is_exactly(disease: Condition) -> pl.Expr:
-    """No qualifiers here: a trial in acute kidney disease is not one in kidney disease."""
-    terms = pl.DataFrame({"term": [disease.name, *disease.aliases]}).select(
-        identifier=self_describing(pl.col("term")), name_key=disease_name_key(pl.col("term"))
-    )
-    return (
-        (pl.col("disease_name") == disease.name)
-        | pl.col("name_key").is_in(terms["name_key"].implode())
-        | pl.col("disease_ids").list.first().is_in(terms["identifier"].implode())
-    ).fill_null(False)
 
 
 def _screened_disease(connection: DuckDBPyConnection) -> str | None:

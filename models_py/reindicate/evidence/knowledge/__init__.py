@@ -1,6 +1,5 @@
 """What is already known about drugs: their identity, uses and properties."""
 
-from reindicate.evidence.knowledge.diseases import link_diseases
 from reindicate.evidence.knowledge.facts import Facts
 from reindicate.evidence.knowledge.linking import DrugKnowledge, link_knowledge, load_knowledge
 from reindicate.evidence.knowledge.reading import read_drug_terms, read_facts
@@ -8,7 +7,6 @@ from reindicate.evidence.knowledge.reading import read_drug_terms, read_facts
 __all__ = [
     "DrugKnowledge",
     "Facts",
-    "link_diseases",
     "link_knowledge",
     "load_knowledge",
     "read_drug_terms",

@@ -1,21 +1,13 @@
 """Which indications of the tables are a given condition, by name, identifier or ICD code."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
-from reindicate.evidence.knowledge.diseases import disease_words
-from reindicate.evidence.knowledge.identifiers import self_describing
+from reindicate.terminology.diseases import QUALIFIERS, VAGUE_WORDS, DiseaseMatcher, disease_words
 from reindicate.terminology.icd import CodeRange, IcdVersion, listed_ranges
 
-# Words that an indication may add to a condition's name and still mean that condition. Any other
-# may change the disease, as "pulmonary" does in "pulmonary hypertension".
-QUALIFIERS = (
-    "acute chronic mild moderate severe early advanced recurrent relapsed refractory resistant "
-    "essential mellitus pectoris congestive adult treatment therapy adjunct management maintenance "
-    "prevention prophylaxis primary secondary slow progression to and"
-)
-VAGUE_WORDS = {"disease", "disorder", "syndrome", "type"}
 ICD_COLUMNS: dict[IcdVersion, str] = {9: "icd9", 10: "icd10"}
 
 
@@ -26,6 +18,11 @@ class Condition:
     """Other names, or identifiers such as umls:C0010054."""
     icd_ranges: tuple[tuple[int, CodeRange], ...] = ()
     excluded_ranges: tuple[tuple[int, CodeRange], ...] = ()
+
+    @cached_property
+    def matcher(self) -> DiseaseMatcher:
+        terms = pl.DataFrame({"term": [self.name, *self.aliases]})
+        return DiseaseMatcher(terms.with_columns(concept_id=pl.lit(self.name)))
 
     def covers(self, cell: str, version: IcdVersion) -> bool:
         """Whether a code, or a whole range such as 410-414.99, of a cell lies in the condition."""
@@ -47,24 +44,17 @@ def match_indications(uses: pl.DataFrame, condition: Condition) -> pl.DataFrame:
 
     It needs disease_key, disease_name, disease_ids, icd9 and icd10.
     """
-    terms = pl.DataFrame({"term": [condition.name, *condition.aliases]}).select(
-        identifier=self_describing(pl.col("term")), words=disease_words(pl.col("term"))
-    )
-    names = uses.select(pl.col("disease_name").unique().drop_nulls()).with_columns(
-        words=disease_words(pl.col("disease_name"))
-    )
-    named = terms.filter(pl.col("identifier").is_null())
-    wordings = [set(words) for words in named["words"].to_list() if words]
-    same, near = _matching_names(names, wordings)
+    same = condition.matcher.match_names(uses["disease_name"], "qualified")["disease_name"]
+    near = _near_misses(uses["disease_name"].unique().drop_nulls(), condition)
     codes = [
         pl.col(column).is_in(
             [code for code in uses[column].drop_nulls().unique() if condition.covers(code, version)]
         )
         for version, column in ICD_COLUMNS.items()
     ]
-    identifiers = terms["identifier"].drop_nulls().to_list()
+    identifiers = condition.matcher.identifiers["identifier"].to_list()
     direct = (
-        pl.when(pl.col("disease_name").is_in(same))
+        pl.when(pl.col("disease_name").is_in(same.implode()))
         .then(pl.lit("name"))
         .when(pl.col("disease_ids").list.eval(pl.element().is_in(identifiers)).list.any())
         .then(pl.lit("id"))
@@ -86,20 +76,14 @@ def match_indications(uses: pl.DataFrame, condition: Condition) -> pl.DataFrame:
     )
 
 
-def _matching_names(names: pl.DataFrame, wordings: list[set[str]]) -> tuple[list[str], list[str]]:
-    """Names that mean one of the wordings, and names that have one of its two rarest words."""
-    qualifiers = set(pl.select(disease_words(pl.lit(QUALIFIERS))).item())
-    counts = dict(names["words"].explode().value_counts().iter_rows())
-    telling: set[str] = set()
-    for words in wordings:
-        found = [word for word in words - qualifiers - VAGUE_WORDS if word in counts and word[2:]]
-        telling.update(sorted(found, key=lambda word: (counts[word], word))[:2])
-    named = [(name, set(words)) for name, words in names.iter_rows()]
-    return (
-        [
-            name
-            for name, words in named
-            if any(own <= words <= own | qualifiers for own in wordings)
-        ],
-        [name for name, words in named if words & telling],
-    )
+def _near_misses(names: pl.Series, condition: Condition) -> list[str]:
+    """The names that have one of the two rarest words of one of the condition's names."""
+    words = pl.select(disease_words(pl.lit(names))).to_series()
+    counts = dict(words.explode().value_counts().iter_rows())
+    ignored = set(f"{QUALIFIERS} {VAGUE_WORDS}".split())
+    own_names = pl.lit(pl.Series([condition.name, *condition.aliases]))
+    rarest: set[str] = set()
+    for own in pl.select(disease_words(own_names)).to_series().to_list():
+        found = [word for word in set(own) - ignored if word in counts and word[2:]]
+        rarest.update(sorted(found, key=lambda word: (counts[word], word))[:2])
+    return [name for name, own in zip(names, words.to_list(), strict=True) if rarest & set(own)]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from reindicate.evidence.knowledge.identifiers import qualified
 from reindicate.evidence.knowledge.plain_table import HEADINGS, plain_headings
+from reindicate.terminology.identifiers import qualified
 
 DRUGCENTRAL_VOCABULARIES = {
     "DRUGBANK_ID": "drugbank",

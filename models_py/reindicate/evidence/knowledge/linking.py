@@ -6,11 +6,11 @@ from pathlib import Path
 
 import polars as pl
 
-from reindicate.evidence.knowledge.diseases import with_disease_keys
 from reindicate.evidence.knowledge.facts import KNOWN_USE_STATUSES, PROPERTY_KINDS, Facts
-from reindicate.evidence.knowledge.identifiers import qualified
 from reindicate.evidence.knowledge.identity import RECORD, link_records
 from reindicate.evidence.knowledge.reading import read_facts
+from reindicate.terminology.diseases import with_disease_keys
+from reindicate.terminology.identifiers import qualified
 
 CLAIMS_VOCABULARY = "omop"
 NO_DRUGS = pl.DataFrame(schema={"drug_id": pl.String, "drug_name": pl.String})

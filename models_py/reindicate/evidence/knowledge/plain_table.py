@@ -4,7 +4,7 @@ import polars as pl
 
 from reindicate.errors import ReindicateError
 from reindicate.evidence.knowledge.facts import STATEMENTS, STATUSES, USES, Facts
-from reindicate.evidence.knowledge.identifiers import qualified, self_describing
+from reindicate.terminology.identifiers import qualified, self_describing
 
 HEADINGS = {
     "drug": "drug_name ingredient ingredient_name generic_name gpi_name medication "

@@ -9,12 +9,14 @@ from reindicate.evidence.knowledge.conditions import Condition
 from reindicate.evidence.text import Annotator, Lexicon
 from reindicate.study import Study, StudyFolder
 from reindicate.study.literature import Literature
+from reindicate.terminology.diseases import DiseaseMatcher
 
 
 @dataclass(frozen=True)
 class Vocabulary:
     lexicon: Lexicon
     annotator: Annotator
+    matcher: DiseaseMatcher
     concept_of: dict[str, str]
     """The concept id of each name in the study."""
     added: list[str]
@@ -38,40 +40,54 @@ def study_names(diseases: list[Condition], settings: Literature) -> dict[str, st
 
 
 def resolve_names(lexicon: Lexicon, groups: dict[str, str]) -> Vocabulary:
-    """A name is an id, a term, or what the annotator reads as one. Otherwise it is added."""
-    annotator = Annotator(lexicon)
+    """`groups` gives each name's expected group. A name that the lexicon lacks is added to it."""
+    annotator, matcher = Annotator(lexicon), _disease_matcher(lexicon)
     names = pl.DataFrame(
         list(groups.items()), {"name": pl.String, "expected": pl.String}, orient="row"
     )
-    spelled = names.with_columns(spelling=pl.col("name").str.to_lowercase())
-    terms = lexicon.terms.sort("is_name", descending=True, maintain_order=True)
-    listed = (
-        terms.with_columns(spelling=pl.col(column).str.to_lowercase()).join(
-            spelled, on="spelling", maintain_order="left"
-        )
-        for column in ("concept_id", "term")
+    diseases = names.filter(expected="disorder").select(
+        disease_key="name", disease_name="name", disease_ids=pl.lit([], pl.List(pl.String))
     )
-    read = (
-        annotator.annotate(names.select(doc_id="name", text="name"))
-        .rename({"doc_id": "name"})
-        .filter(pl.col("start") == 0, pl.col("end") == pl.col("name").str.len_chars())
-        .join(names, on="name", maintain_order="left")
-    )
-    # The annotator comes first: it decides which concept the abstracts' use of the name gets.
-    matches = (
-        pl.concat(
-            each.select("name", "concept_id", "group", "expected") for each in (read, *listed)
-        )
-        .sort(pl.col("group") != pl.col("expected"), maintain_order=True)
-        .unique("name", keep="first")
-    )
-    concept_of = dict(matches.select("name", "concept_id").iter_rows())
+    concept_of = _drug_concepts(lexicon, annotator, names.filter(pl.col("expected") != "disorder"))
+    concept_of |= dict(matcher.link(diseases).drop("matched_by").iter_rows())
     added = [name for name in groups if name not in concept_of]
     if added:
         own = names.filter(pl.col("name").is_in(added)).select(
             concept_id=pl.col("name").str.to_lowercase(), term="name", group="expected"
         )
         lexicon = Lexicon(pl.concat([lexicon.terms, Lexicon.of(own).terms]), lexicon.parents)
-        annotator = Annotator(lexicon)
+        annotator, matcher = Annotator(lexicon), _disease_matcher(lexicon)
         concept_of |= dict(own.select("term", "concept_id").iter_rows())
-    return Vocabulary(lexicon, annotator, concept_of, added)
+    return Vocabulary(lexicon, annotator, matcher, concept_of, added)
+
+
+def _disease_matcher(lexicon: Lexicon) -> DiseaseMatcher:
+    """States such as ageing can be studied too, but a disorder of the same name comes first."""
+    states = lexicon.terms.filter(group="physiology").with_columns(pl.col("source") + 2**20)
+    return DiseaseMatcher(pl.concat([lexicon.terms.filter(group="disorder"), states]))
+
+
+def _drug_concepts(lexicon: Lexicon, annotator: Annotator, names: pl.DataFrame) -> dict[str, str]:
+    """What the annotator reads each name as, since the abstracts get that. Else an id or a term."""
+    read = (
+        annotator.annotate(names.select(doc_id="name", text="name"))
+        .rename({"doc_id": "name"})
+        .filter(pl.col("start") == 0, pl.col("end") == pl.col("name").str.len_chars())
+        .join(names, on="name", maintain_order="left")
+    )
+    terms = lexicon.terms.sort("is_name", descending=True, maintain_order=True)
+    listed = (
+        terms.join(
+            names,
+            left_on=pl.col(column).str.to_lowercase(),
+            right_on=pl.col("name").str.to_lowercase(),
+            maintain_order="left",
+        )
+        for column in ("concept_id", "term")
+    )
+    return dict(
+        pl.concat(each["name", "concept_id", "group", "expected"] for each in (read, *listed))
+        .sort(pl.col("group") != pl.col("expected"), maintain_order=True)
+        .unique("name", keep="first")["name", "concept_id"]
+        .iter_rows()
+    )

@@ -9,7 +9,6 @@ from reindicate.evidence.joint.study_knowledge import study_facts
 from reindicate.evidence.knowledge import (
     DrugKnowledge,
     Facts,
-    link_diseases,
     link_knowledge,
     read_facts,
 )
@@ -177,7 +176,7 @@ def _known_uses(
     """A class has the uses of its members."""
     diseases = profiles.filter(kind="disease").select(disease="profile", concept_id="id")
     uses = knowledge.uses.filter("is_known_use")
-    links = [link_diseases(uses, vocabulary.lexicon.terms.join(diseases, on="concept_id"))]
+    links = [vocabulary.matcher.link(uses).drop("matched_by")]
     # The study's diseases are also matched loosely, so that "chronic heart failure" is flagged.
     for disease in sought if len(uses) else []:
         matched = match_indications(uses, disease).drop_nulls("matched_by")

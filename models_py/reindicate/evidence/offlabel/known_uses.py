@@ -6,11 +6,11 @@ import polars as pl
 
 from reindicate.errors import ReindicateError
 from reindicate.evidence.knowledge import Facts, read_facts
-from reindicate.evidence.knowledge.diseases import with_disease_keys
 from reindicate.evidence.knowledge.facts import KNOWN_USE_STATUSES
 from reindicate.evidence.knowledge.identity import RECORD
 from reindicate.study import Study, StudyFolder
 from reindicate.study.offlabel import OffLabel
+from reindicate.terminology.diseases import with_disease_keys
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from reindicate.evidence.knowledge import link_diseases
 from reindicate.evidence.offlabel.known_uses import KnownUses
-from reindicate.evidence.text import Annotator, Lexicon
+from reindicate.evidence.text import Lexicon
+from reindicate.terminology.diseases import DiseaseMatcher
 
 # A term goes to the source with the lowest number, so a brand always becomes its ingredients.
 _BEFORE_ALL, _AFTER_ALL = -1, 1_000
@@ -57,35 +57,16 @@ def _place_diseases(given: Lexicon, uses: pl.DataFrame) -> tuple[pl.DataFrame, L
 
     An added concept lies below the disorders in its name, as "severe pain" does below pain.
     """
-    disorders = given.terms.filter(group="disorder")
-    linked = link_diseases(uses, disorders)
-    names = (
-        uses.join(linked, on="disease_key", how="anti")
-        .group_by("disease_key", text="disease_name")
-        .agg(pl.col("is_reference").all())
-        .drop_nulls("text")
-        .sort("disease_key", "text")
-        .with_row_index("doc_id")
+    matches = DiseaseMatcher(given.terms.filter(group="disorder")).link(uses, "narrower")
+    same = matches.filter(pl.col("matched_by") <= "name").drop("matched_by")
+    lacking = (
+        uses.filter(is_reference=False)
+        .join(same, on="disease_key", how="anti")
+        .select(concept_id="disease_key", term="disease_name", group=pl.lit("disorder"))
+        .drop_nulls("term")
+        .sort("concept_id", "term")
     )
-    found = names.clear().select("disease_key", concept_id=pl.lit(""), is_whole=True)
-    if len(names) and len(disorders):
-        found = (
-            Annotator(Lexicon(disorders, given.parents))
-            .annotate(names)
-            .join(names, on="doc_id")
-            .select(
-                "disease_key",
-                "concept_id",
-                is_whole=pl.col("end") - pl.col("start") == pl.col("text").str.len_chars(),
-            )
-        )
-    same = found.filter("is_whole").select("disease_key", "concept_id")
-    lacking = names.join(same, on="disease_key", how="anti").filter(is_reference=False)
-    added = Lexicon.of(
-        lacking.select(concept_id="disease_key", term="text", group=pl.lit("disorder")),
-        found.join(lacking, on="disease_key", how="semi").select(
-            concept_id="disease_key", parent_id="concept_id"
-        ),
-    )
-    own = lacking.select("disease_key", concept_id="disease_key")
-    return pl.concat([linked, same, own]).unique(), added
+    parents = matches.select(concept_id="disease_key", parent_id="concept_id")
+    added = Lexicon.of(lacking, parents.join(lacking, on="concept_id", how="semi"))
+    own = lacking.select(disease_key="concept_id", concept_id="concept_id")
+    return pl.concat([same, own]).unique(), added

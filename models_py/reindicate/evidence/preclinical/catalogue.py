@@ -9,7 +9,6 @@ from scipy import sparse
 
 from reindicate.errors import ReindicateError, require_extra
 from reindicate.evidence.knowledge import DrugKnowledge, Facts, link_knowledge
-from reindicate.evidence.knowledge.diseases import disease_words
 from reindicate.evidence.preclinical.features import DrugSpace, RelatedDiseases
 from reindicate.evidence.preclinical.model import FITTED_FEATURES
 from reindicate.evidence.preclinical.profiles import Profile
@@ -20,6 +19,7 @@ from reindicate.evidence.preclinical.similarity import (
     profile_similarity,
 )
 from reindicate.evidence.preclinical.validation import POPULARITY
+from reindicate.terminology.diseases import disease_words
 from reindicate.terminology.drug_names import with_name_keys
 
 TAKEN_NAMES = ("chemical", "targets", "screen", "literature", POPULARITY, *FITTED_FEATURES)

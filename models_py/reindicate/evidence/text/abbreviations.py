@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from reindicate.evidence.text.search import StringSearch
-from reindicate.evidence.text.words import Words
+from reindicate.terminology.words import Words
 
 DEFINITION = re.compile(r"\((?=[\w-]{0,5}[A-Z])(\w[\w-]{0,8}\w(?: [A-Z0-9]{1,3})?)[);,]")
 LONGEST_LONG_FORM = 100

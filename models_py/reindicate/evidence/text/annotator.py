@@ -8,7 +8,7 @@ from reindicate.evidence.text.abbreviations import find_definitions, find_uses
 from reindicate.evidence.text.lexicon import Lexicon
 from reindicate.evidence.text.search import StringSearch
 from reindicate.evidence.text.term_forms import term_forms
-from reindicate.evidence.text.words import Positions, Words
+from reindicate.terminology.words import Positions, Words
 
 MAX_TEXT_CHARACTERS = 5_000_000
 # Small enough for the arrays to stay in cache, large enough to spread the cost of each call.

@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from reindicate.errors import require_extra
-from reindicate.evidence.text.words import Positions
+from reindicate.terminology.words import Positions
 
 
 class StringSearch:

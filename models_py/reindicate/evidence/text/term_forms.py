@@ -1,11 +1,10 @@
 """The forms in which a lexicon's terms appear in running text."""
 
-from collections.abc import Sequence
-
 import polars as pl
 
-from reindicate.evidence.text.words import Words
 from reindicate.terminology.drug_names import ACID_SALT_SUFFIX, without_suffix
+from reindicate.terminology.wording import DISORDER_REWRITES, other_number, reworded
+from reindicate.terminology.words import Words
 
 # Everyday words that lexicons also list, as symbols, brands or very broad concepts.
 COMMON_WORDS = """
@@ -26,64 +25,11 @@ UNSPECIFIC_TERMS = """
     drug|poison|ligand|ester|emergency|emergencies|clinical course|signs and symptom|combined|multi|
     hydrochloride|sulfate|acetate|maleate|propionate|retinal|tumor site|birth weight
 """
-# Each rule rewrites a folded term into another way to say it, and later rules see the result.
 CHEMICAL_REWRITES = (
     (r"^(\w{3,})ic acid$", ("${1}ate",)),
     (r"^(\w{7,}) compounds$", ("$1",)),
     (r"^ethanol$", ("alcohol",)),
     (r"sulf", ("sulph",)),
-)
-DISORDER_REWRITES = (
-    (r"^drug (toxicity|overdose)$", ("$1",)),
-    (r"^(\w+toxicity) syndromes?$", ("$1",)),
-    (r"(depress)ive disorders?$", ("${1}ion",)),
-    (r"^(anxiety) disorders?$", ("$1",)),
-    (r"^mental (disorders?)$", ("psychiatric $1", "psychiatric illness")),
-    (r"^(sleep|vision|hearing|gait) (?:wake )?disorders?$", ("$1 disturbance",)),
-    (r"^(hiv) infections?$", ("human immunodeficiency virus infection",)),
-    (r"^bone (fracture)s?$", ("$1",)),
-    (r"\b(?:neoplasms?|cancers?)\b", ("cancer", "tumor", "carcinoma", "malignancy")),
-    (r"\b(tum|behavi|lab|col)or", ("${1}our",)),
-    (r"\bkidney\b", ("renal",)),
-    (r"\brenal\b", ("kidney",)),
-    (r"\bliver\b", ("hepatic",)),
-    (r"\bhepatic\b", ("liver",)),
-    (r"\bheart\b", ("cardiac", "myocardial")),
-    (r"\blung\b", ("pulmonary",)),
-    (r"\bstomach\b", ("gastric",)),
-    (r"\bbrain\b", ("cerebral",)),
-    (r"^nervous system diseases?$", ("neuropathy",)),
-    (r"\bnervous system\b", ("neurologic", "neurological")),
-    (r"\bhemorrhage\b", ("bleeding",)),
-    (
-        r"^(kidney|renal|liver|hepatic|heart|cardiac|myocardial|lung|pulmonary|brain|cerebral|"
-        r"neurologic|neurological|cardiovascular|muscular|cognition|cognitive|memory) "
-        r"(?:disease|disorder)s?$",
-        ("$1 damage", "$1 dysfunction", "$1 impairment", "$1 toxicity", "$1 injury", "$1 deficit"),
-    ),
-    (r" (?:disease|disorder)s?$", (" disease", " disorder")),
-    (r"^(?:kidney|renal) diseases?$", ("nephropathy", "nephrotoxicity")),
-    (r"^drug induced (liver injury)$", ("hepatotoxicity", "$1", "liver damage", "liver toxicity")),
-    (r"^peripheral nervous system diseases?$", ("peripheral neuropathy",)),
-    (r"^(\w+) (impairment)$", ("impaired $1", "impaired $1 function")),
-    (r"(\w{3}toxic)ity$", ("$1",)),
-    (r"^(diabet)es mellitus$", ("${1}es", "${1}ic")),
-    (r"(diabetes) mellitus", ("$1",)),
-    (r"(\w{2}(?:em|ur|pen|phren|ton|kinet|oles))ia$", ("${1}ic",)),
-    (r"(\w{3})tension$", ("${1}tensive",)),
-    (r"(\w{3})osis$", ("${1}otic",)),
-    (r"(\w{3})epsy$", ("${1}eptic",)),
-    (r"(\w{3})itis$", ("${1}itic",)),
-    (r"(\w{3})ma$", ("${1}matic",)),
-)
-NUMBER = (
-    (r"([a-z]{2}[^aeiou])ies$", "${1}y"),
-    (r"([a-z]{2}(?:ss|x|sh|ch))es$", "$1"),
-    (r"([a-z]{2}[^sui ])s$", "$1"),
-    (r"([a-z]{2}[^aeiou ])y$", "${1}ies"),
-    (r"([a-z]{2}s)is$", "${1}es"),
-    (r"([a-z]{2}(?:ss|us|x|sh|ch))$", "${1}es"),
-    (r"([a-z]{2}[^sxy\d ])$", "${1}s"),
 )
 LONGEST_ACRONYM = 5
 TERMS_AT_ONCE = 50_000
@@ -98,10 +44,10 @@ def term_forms(terms: pl.DataFrame) -> pl.DataFrame:
     """
     listed = _fold(pl.concat([terms, _uninverted(terms)])).with_columns(distance=0)
     plain = listed.filter(pl.col("capitals") == 0)
-    reworded = pl.concat(
+    rewordings = pl.concat(
         [
-            _reworded(plain.filter(group="disorder"), DISORDER_REWRITES),
-            _reworded(plain.filter(group="chemical"), CHEMICAL_REWRITES),
+            reworded(plain.filter(group="disorder"), DISORDER_REWRITES),
+            reworded(plain.filter(group="chemical"), CHEMICAL_REWRITES),
             _without_salts(plain.filter(group="chemical")),
         ]
     )
@@ -109,8 +55,8 @@ def term_forms(terms: pl.DataFrame) -> pl.DataFrame:
     forms = pl.concat(
         [
             listed,
-            reworded,
-            _other_number(pl.concat([plain, reworded])),
+            rewordings,
+            other_number(pl.concat([plain, rewordings])),
             acronyms.with_columns(pl.col("form") + "s", pl.col("distance") + 1),
         ]
     )
@@ -172,29 +118,8 @@ def _uninverted(terms: pl.DataFrame) -> pl.DataFrame:
     return inverted.with_columns(pl.col("term").str.split(", ").list.reverse().list.join(" "))
 
 
-def _reworded(listed: pl.DataFrame, rules: Sequence[tuple[str, Sequence[str]]]) -> pl.DataFrame:
-    forms = listed
-    for pattern, replacements in rules:
-        matching = forms.filter(pl.col("form").str.contains(pattern))
-        forms = pl.concat([forms, *(_rewrite(matching, pattern, new, 1) for new in replacements)])
-    return forms.slice(len(listed))
-
-
 def _without_salts(forms: pl.DataFrame) -> pl.DataFrame:
     """Metals stay, as in "dietary calcium", and what is left must be one long word."""
     parent = without_suffix(pl.col("form"), ACID_SALT_SUFFIX)
     salts = forms.filter(parent != pl.col("form"), parent.str.contains(r"^\w{7,}$"))
     return salts.with_columns(form=parent, distance=pl.col("distance") + 1)
-
-
-def _other_number(forms: pl.DataFrame) -> pl.DataFrame:
-    return pl.concat(
-        _rewrite(forms.filter(pl.col("form").str.contains(pattern)), pattern, replacement, 2)
-        for pattern, replacement in NUMBER
-    )
-
-
-def _rewrite(forms: pl.DataFrame, pattern: str, replacement: str, distance: int) -> pl.DataFrame:
-    return forms.with_columns(
-        pl.col("form").str.replace(pattern, replacement), pl.col("distance") + distance
-    )
