@@ -4,7 +4,6 @@ import numpy as np
 import polars as pl
 import pytest
 from scipy import sparse
-from sklearn.metrics import roc_auc_score
 
 from reindicate.errors import ReindicateError
 from reindicate.evidence.knowledge import read_facts
@@ -14,7 +13,7 @@ from reindicate.evidence.preclinical.features import pair_features
 from reindicate.evidence.preclinical.profiles import read_profile
 from reindicate.evidence.preclinical.ranking import rank_drugs
 from reindicate.evidence.preclinical.similarity import chemical_similarity
-from reindicate.evidence.preclinical.validation import auc, cross_validate, held_out_scores
+from reindicate.evidence.preclinical.validation import cross_validate, held_out_scores
 
 N_DRUGS, N_CLASSES = 120, 8
 DISEASES = [f"{organ} {trouble}" for organ in ("liver", "skin", "lung", "eye") for trouble in "xyz"]
@@ -111,12 +110,6 @@ def test_cross_validation_finds_signal_and_finds_none_once_uses_are_shuffled(tmp
     assert real["auc_within_disease"] > 0.65
     assert real["precision"] > 3 * real["chance"]
     assert null["auc_within_disease"] < 0.56
-
-
-def test_auc_equals_scikit_learn_s_with_ties():
-    generator = np.random.default_rng(0)
-    scores, is_use = generator.integers(5, size=300), generator.random(300) < 0.2
-    assert auc(scores, is_use) == pytest.approx(roc_auc_score(is_use, scores))
 
 
 def test_a_treatment_scores_the_same_when_its_own_use_is_unknown(tmp_path):

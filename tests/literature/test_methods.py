@@ -41,7 +41,7 @@ def corpus_of(counts, uses):
         abstracts_with_subtypes=abstracts,
         shared=abstracts @ abstracts.T,
         uses=as_sparse(uses),
-        kinship=as_sparse(np.diag([kind == "disease" for kind in kinds])),
+        related=as_sparse(np.diag([kind == "disease" for kind in kinds])),
     )
 
 

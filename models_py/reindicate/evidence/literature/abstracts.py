@@ -1,17 +1,17 @@
 """Abstracts and their mentions, as tables of the warehouse."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
 from duckdb import DuckDBPyConnection
 
+import reindicate
 from reindicate.errors import ReindicateError
-from reindicate.evidence import text
 from reindicate.evidence.literature.names import Vocabulary
 from reindicate.evidence.text import Annotator, read_documents, standing_records
 from reindicate.evidence.text.documents import list_files
+from reindicate.fingerprints import files_fingerprint, fingerprint
 from reindicate.runners import Runner, run_in_threads
 from reindicate.study import StudyFolder
 from reindicate.study.literature import Literature
@@ -36,11 +36,11 @@ def store_abstracts(
     vocabulary: Vocabulary,
     runner: Runner = run_in_threads,
 ) -> dict[str, int]:
-    """Annotate the files, unless that was done already. Says what became of their records."""
-    fingerprint = _fingerprint(files, vocabulary)
+    """Annotate the files, unless that was done already, and count what became of their records."""
+    stamp = _fingerprint(files, vocabulary)
     stored = connection.sql(
         "select measure, value from literature.readings where fingerprint = ? order by rowid",
-        params=[fingerprint],
+        params=[stamp],
     ).fetchall()
     if stored:
         return dict(stored)
@@ -49,7 +49,7 @@ def store_abstracts(
     counts = _annotate(connection, files, vocabulary, runner)
     # Written last, so that an interrupted reading is never taken for a whole one.
     readings = pl.DataFrame({"measure": counts.keys(), "value": counts.values()})
-    insert(connection, "readings", readings.with_columns(fingerprint=pl.lit(fingerprint)))
+    insert(connection, "readings", readings.with_columns(fingerprint=pl.lit(stamp)))
     return counts
 
 
@@ -102,7 +102,10 @@ def _annotate(
 
 def _fingerprint(files: Sequence[Path], vocabulary: Vocabulary) -> str:
     """The annotator's code counts among the files, so that an upgrade annotates afresh."""
-    code = [*sorted(Path(text.__file__).parent.glob("*.py")), Path(__file__)]
-    stamps = [(file, file.stat().st_size, file.stat().st_ctime_ns) for file in (*files, *code)]
-    terms = vocabulary.lexicon.terms.hash_rows().to_numpy().tobytes()
-    return hashlib.sha256(repr(stamps).encode() + terms).hexdigest()
+    code = files_fingerprint(
+        Path(reindicate.__file__).parent,
+        *("terminology/*.py", "evidence/text/*.py", "evidence/literature/abstracts.py"),
+    )
+    stamps = [(file, file.stat().st_size, file.stat().st_ctime_ns) for file in files]
+    terms = vocabulary.lexicon.terms.with_row_index().hash_rows().sum()
+    return fingerprint(code, stamps, terms)

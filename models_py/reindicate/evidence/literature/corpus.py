@@ -25,18 +25,18 @@ class Corpus:
     lineage: csr_array
     """Concept by heading: each concept under itself and under all that is above it."""
     profiles: pl.DataFrame
-    """As in `Subjects`, with n_abstracts."""
+    """The profiles of `Subjects`, with n_abstracts."""
     members: csr_array
-    """Profile by concept: what it stands for."""
+    """Profile by concept: the concepts that each profile stands for."""
     abstracts: csr_array
-    """Profile by abstract: those that name it."""
+    """Profile by abstract: the abstracts that name each profile."""
     abstracts_with_subtypes: csr_array
     shared: csr_array
     """Drug profile by disease profile: the number of abstracts that name both."""
     uses: csr_array
     """Drug profile by disease profile: known uses."""
-    kinship: csr_array
-    """Disease profile by disease profile: the same, broader or narrower."""
+    related: csr_array
+    """Disease profile by disease profile: 1 where they are the same, or one is a subtype."""
 
     def rows(self, *kinds: str, min_abstracts: int) -> Rows:
         chosen = pl.col("kind").is_in(kinds) & (pl.col("n_abstracts") >= min_abstracts)
@@ -94,12 +94,12 @@ def load_corpus(connection: DuckDBPyConnection, subjects: Subjects) -> Corpus:
         abstracts_with_subtypes=sparse(naming.drop("is_subtype"), by_abstract),
         shared=sparse(shared, (n_profiles, n_profiles)),
         uses=sparse(subjects.uses, (n_profiles, n_profiles)),
-        kinship=(broader + broader.T).sign().tocsr(),
+        related=(broader + broader.T).sign().tocsr(),
     )
 
 
 def sparse(cells: pl.DataFrame, shape: tuple[int, int]) -> csr_array:
-    """From the columns row, column and value. Without a third column each value is 1."""
+    """`cells` holds each row number, column number and, unless all values are 1, value."""
     rows, columns, *given = (column.to_numpy() for column in cells)
     values = given[0].astype(np.float32) if given else np.ones(len(cells), np.float32)
     return csr_array((values, (rows.astype(np.int32), columns.astype(np.int32))), shape=shape)

@@ -64,7 +64,7 @@ def map_drugs(drugs: pl.DataFrame, words: csr_array, seed: int) -> dict[str, pl.
 
 
 def nearest_neighbours(drugs: pl.DataFrame, components: Matrix) -> pl.DataFrame:
-    """By the cosine of the components. The two plotted axes distort every larger distance."""
+    """Neighbours come from the cosine of the components, since t-SNE distorts distances."""
     n_neighbours = min(N_NEIGHBOURS, len(drugs) - 1)
     nearest, similarity = [], []
     for first in range(0, len(drugs), DRUGS_AT_ONCE):

@@ -22,7 +22,7 @@ PAIR = ["disease_id", "drug_id", "position"]
 def explain(
     connection: DuckDBPyConnection, corpus: Corpus, topics: Topics, rankings: Rankings
 ) -> dict[str, pl.DataFrame]:
-    """For the top 15 of each of the study's diseases, or of every disease if it names none."""
+    """Explain the top 15 of each of the study's diseases, or of all diseases if it names none."""
     top = rankings.table.filter(
         pl.col("rank") <= TOP, pl.col("is_study_disease") | ~pl.col("is_study_disease").any()
     ).with_columns(
@@ -87,7 +87,7 @@ def _topic_shares(top: pl.DataFrame, of_drug: Matrix, of_disease: Matrix) -> pl.
 
 
 def _shared_concepts(top: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
-    """By the smaller share of abstracts that name a concept, rare concepts weighing more."""
+    """A concept's weight is the smaller of the two sides' shares of abstracts, times its rarity."""
     is_named = corpus.counts.sign()
     weights = rarity(is_named.sum(axis=0), is_named.shape[0])
     sizes = np.diff(corpus.abstracts.indptr).clip(min=1).astype(np.float32)
@@ -121,7 +121,7 @@ def _citations(
     topics: Topics,
     shared_topics: Matrix,
 ) -> pl.DataFrame:
-    """The abstracts with most of the pair's shared topics: of both, the drug alone, the disease."""
+    """Cite the abstracts richest in the shared topics, among those that name both or only one."""
 
     def chosen() -> Iterator[tuple[str, str, int, str, int]]:
         pairs = top.select(*PAIR[:2], "drug_profile", "disease_profile").iter_rows()

@@ -67,7 +67,7 @@ def sample(abstracts: csr_array, size: int, random: np.random.Generator) -> csr_
 
 
 def bootstrap(abstracts: csr_array, size: int, random: np.random.Generator) -> csr_array:
-    """As `sample`, with replacement, so that a profile of few abstracts varies too."""
+    """Like `sample`, but with replacement, so that a profile of few abstracts varies too."""
     available = np.diff(abstracts.indptr)
     rows = np.repeat(np.arange(len(available), dtype=np.int32), np.minimum(available, size))
     drawn = abstracts.indices[abstracts.indptr[rows] + random.integers(available[rows])]

@@ -1,11 +1,12 @@
 """A folder of abstracts fetched from PubMed, which a later fetch resumes."""
 
-import hashlib
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from reindicate.atomic import replacing
 from reindicate.evidence.literature.eutilities import EUtilities
+from reindicate.fingerprints import fingerprint
 
 IDS_PER_FETCH = 200
 
@@ -16,7 +17,7 @@ def query_for(name: str) -> str:
 
 
 class PubMedCache:
-    """Abstracts lie at the top, as PubMed's own XML. Each file appears whole or not at all."""
+    """The folder holds PubMed's own XML. Each file appears whole or not at all."""
 
     def __init__(self, folder: Path, eutilities: EUtilities) -> None:
         self._folder, self._eutilities = folder, eutilities
@@ -27,13 +28,13 @@ class PubMedCache:
 
     def search(self, name: str, limit: int) -> list[str]:
         query = query_for(name)
-        path = self._searches / f"{_digest([query, str(limit)])}.txt"
+        path = self._searches / f"{fingerprint(query, limit)}.txt"
         if not path.exists():
             _write_ids(path, self._eutilities.search(query, limit, self._scratch))
         return path.read_text().split()
 
     def fetch(self, pmids: Iterable[str], progress: Callable[[float], None]) -> tuple[int, int]:
-        """Fetch those not yet here. Says how many came, and how many PubMed did not send."""
+        """Fetch the missing records. Returns how many came, and how many PubMed did not send."""
         present = {
             pmid
             for listing in self._batches.glob("*.txt")
@@ -45,7 +46,7 @@ class PubMedCache:
         for first in range(0, len(missing), IDS_PER_FETCH):
             batch = missing[first : first + IDS_PER_FETCH]
             if came := self._eutilities.fetch(batch, self._scratch) & set(batch):
-                name = _digest(batch)
+                name = fingerprint(batch)
                 _write_ids(self._batches / f"{name}.txt", sorted(came))
                 self._scratch.replace(self._folder / f"{name}.xml.gz")
             n_fetched += len(came)
@@ -54,11 +55,6 @@ class PubMedCache:
         return n_fetched, len(missing) - n_fetched
 
 
-def _digest(parts: Sequence[str]) -> str:
-    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:20]
-
-
 def _write_ids(path: Path, pmids: Sequence[str]) -> None:
-    unfinished = path.with_suffix(".part")
-    unfinished.write_text("\n".join(pmids))
-    unfinished.replace(path)
+    with replacing(path) as draft:
+        draft.write_text("\n".join(pmids))

@@ -17,15 +17,15 @@ WEIGHTS = {
     "text": {
         "topics": 0.74,
         "headings": 0.44,
-        "disease_kin": 0.40,
-        "drug_kin": 0.25,
+        "disease_relatives": 0.40,
+        "drug_relatives": 0.25,
         "breadth": 0.37,
     },
     "combined": {
         "topics": 0.45,
         "headings": 0.22,
-        "disease_kin": 0.15,
-        "drug_kin": 0.18,
+        "disease_relatives": 0.15,
+        "drug_relatives": 0.18,
         "breadth": 0.17,
         "similar_uses": 0.56,
         "sibling_uses": 0.28,
@@ -70,10 +70,10 @@ def signals(
     used: Profiles,
     product: Product = every_pair,
 ) -> Signals:
-    """Each is higher for a closer pair. `used` holds the profiles of `used_diseases`."""
+    """Every signal is higher for a closer pair. `used` holds the profiles of `used_diseases`."""
     entropy = -(drugs.topics * np.log(drugs.topics)).sum(axis=1, keepdims=True)
     # Nothing that is known of the disease itself, or of a broader or narrower one, may count.
-    is_other = corpus.kinship[diseases.rows][:, used.rows].toarray() == 0
+    is_other = corpus.related[diseases.rows][:, used.rows].toarray() == 0
     uses = corpus.uses[drugs.rows][:, used.rows]
 
     def through_uses(likeness: Matrix) -> Matrix:
@@ -83,8 +83,8 @@ def signals(
     return {
         "topics": -symmetric_kl(drugs.topics, diseases.topics, product),
         "headings": product(drugs.headings, diseases.headings),
-        "disease_kin": np.sqrt(product(drugs.headings, diseases.lineage)),
-        "drug_kin": np.sqrt(product(drugs.lineage, diseases.headings)),
+        "disease_relatives": np.sqrt(product(drugs.headings, diseases.lineage)),
+        "drug_relatives": np.sqrt(product(drugs.lineage, diseases.headings)),
         "breadth": product(entropy, np.ones((len(diseases.rows), 1), np.float32)),
         "similar_uses": through_uses((diseases.headings @ used.headings.T) * topic_overlap),
         "sibling_uses": through_uses((diseases.lineage @ used.lineage.T).toarray()),
@@ -103,7 +103,7 @@ def standardise(values: Matrix, among: NDArray[np.bool_]) -> Matrix:
 def scale_signals(pairs: Signals, among: NDArray[np.bool_]) -> Signals:
     """Each signal as z-scores among a disease's drugs."""
     scaled = {name: standardise(values, among) for name, values in pairs.items()}
-    # A drug with no other known use is not thereby far: its own abstracts stand in for its uses.
+    # So that a drug with no other known use does not sink, its abstracts stand in for its uses.
     has_uses = pairs["similar_uses"] > 0
     for name in ("similar_uses", "sibling_uses"):
         of_uses = standardise(pairs[name], among & has_uses)

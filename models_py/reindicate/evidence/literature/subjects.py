@@ -116,7 +116,7 @@ def choose_subjects(
 def store_subjects(
     connection: DuckDBPyConnection, subjects: Subjects, settings: Literature
 ) -> None:
-    """What dbt needs in order to count."""
+    """Store the profiles' concepts and the limits, from which dbt counts abstracts and words."""
     members = subjects.members.join(subjects.profiles.select("profile", "kind"), on="profile")
     subtypes = (
         members.filter(kind="disease")

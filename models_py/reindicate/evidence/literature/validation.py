@@ -44,7 +44,7 @@ def abstracts_of_known_uses(corpus: Corpus) -> csr_array:
 
 
 def blind_pairs(profiler: Profiler, settings: Literature, seed: int) -> BlindPairs:
-    """For drugs and diseases with a known use. The topics must not have seen those either."""
+    """Pairs among drugs and diseases with a known use. Train the topics without those uses."""
     corpus, random = profiler.corpus, np.random.default_rng(seed)
 
     def profiles(rows: Rows, abstracts: csr_array) -> rankers.Profiles:
@@ -141,8 +141,8 @@ def _without_other_uses(corpus: Corpus, diseases: Rows) -> csr_array:
     """An abstract on a tested pair must not make that disease resemble the drug's other uses."""
     of_uses = abstracts_of_known_uses(corpus)
     abstracts = corpus.abstracts[diseases]
-    # Uses of a disease's own kin do no harm: kin are never compared.
+    # Uses of a broader or narrower disease may stay, since those are never compared with it.
     n_other_uses = abstracts * of_uses.sum(axis=0) - abstracts * (
-        corpus.kinship[diseases] @ of_uses
+        corpus.related[diseases] @ of_uses
     )
     return _without(abstracts, csr_array(n_other_uses > 0))

@@ -35,7 +35,7 @@ class Catalogue:
     uses: pl.DataFrame
     """The known uses of these drugs, with `drug`."""
     notes: list[str]
-    """What could not be used."""
+    """Warnings about input that could not be used."""
 
     def matrix(self, uses: pl.DataFrame) -> tuple[sparse.csr_array, RelatedDiseases, pl.Series]:
         """Drugs by diseases, the diseases' relatives, and their keys in column order."""

@@ -16,7 +16,7 @@ VOTE_POWER = 3
 VOTE_PRIOR = 0.05
 
 Features = dict[tuple[str, str], np.ndarray]
-"""By similarity and feature name; each is drugs by diseases."""
+"""A matrix of drugs by diseases for each similarity and feature name."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class DrugSpace:
 
 @dataclass(frozen=True)
 class RelatedDiseases:
-    """Each disease's closest others by the words of their names, which no use can change."""
+    """Each disease's nearest diseases. They are found by name, so no held-out use leaks in."""
 
     neighbours: np.ndarray
     similarities: np.ndarray

@@ -20,7 +20,7 @@ FITTED_FEATURES = {
 }
 NEGATIVES_PER_USE = 2
 MIN_TRAINING_USES = 100
-# A handful of weights needs no more.
+# This many drugs are enough to fit a handful of weights.
 MAX_TRAINING_DRUGS = 600
 
 Weights = tuple[dict[tuple[str, str], float], float]

@@ -76,7 +76,7 @@ def rank_drugs(catalogue: Catalogue, disease: Condition, seed: int) -> pl.DataFr
 def _nearest(
     likeness: dict[str, np.ndarray], n_bases: np.ndarray, treatments: np.ndarray
 ) -> pl.DataFrame:
-    """By the mean of the similarities that the drug has data for."""
+    """Each drug's nearest treatment, by the mean of the similarities that it has data for."""
     total = np.sum(list(likeness.values()), axis=0)
     cells = np.arange(len(total)), total.argmax(axis=1)
     shared = [

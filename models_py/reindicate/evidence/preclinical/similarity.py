@@ -18,7 +18,7 @@ class Similarity(Protocol):
     def has_data(self) -> np.ndarray: ...
 
     def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """0 where either drug has no data."""
+        """The similarity of each pair, which is 0 where either drug has no data."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Tanimoto:
 
 @dataclass(frozen=True)
 class Cosine:
-    """Of standardised columns, so that their units do not matter. Opposites count as unalike."""
+    """The cosine of standardised columns, so that units do not matter. It is cut off at 0."""
 
     directions: np.ndarray
 

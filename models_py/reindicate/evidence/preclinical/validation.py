@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import polars as pl
 from scipy import sparse
+from sklearn.metrics import roc_auc_score
 
 from reindicate.evidence.preclinical.features import DrugSpace, RelatedDiseases, pair_features
 from reindicate.evidence.preclinical.model import fit_baselines
@@ -77,13 +78,6 @@ def cross_validate(
     return pl.DataFrame(rows, COLUMNS)
 
 
-def auc(scores: np.ndarray, is_use: np.ndarray) -> float:
-    """The chance that a use outscores another pair, with ties counted as half."""
-    others, uses = np.sort(scores[~is_use]), scores[is_use]
-    wins = np.searchsorted(others, uses, "left") + np.searchsorted(others, uses, "right")
-    return float(wins.mean() / (2 * len(others)))
-
-
 def _figures(
     scores: np.ndarray, is_use: np.ndarray, precision_at: Sequence[int], ranks_drugs: bool
 ) -> list[dict[str, float]]:
@@ -96,7 +90,7 @@ def _figures(
         "n_drugs": len(scores),
         "n_diseases": len(n_treatments),
         "n_pairs": int(n_treatments.sum()),
-        "auc": auc(scores, is_use),
+        "auc": float(roc_auc_score(is_use.ravel(), scores.ravel())),
     }
     is_ranked = (n_treatments >= MIN_TREATMENTS) & (n_treatments < len(scores))
     if not (ranks_drugs and is_ranked.any()):
@@ -105,7 +99,7 @@ def _figures(
     in_order = np.take_along_axis(is_use, np.argsort(-scores, axis=1, kind="stable"), axis=1)
     figures |= {
         "n_ranked_diseases": len(scores),
-        "auc_within_disease": float(np.mean(list(map(auc, scores, is_use)))),
+        "auc_within_disease": float(np.mean(list(map(roc_auc_score, is_use, scores)))),
         "chance": float(is_use.mean()),
     }
     return [figures | {"k": k, "precision": float(in_order[:, :k].mean())} for k in precision_at]
