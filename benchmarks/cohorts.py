@@ -74,7 +74,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--small", action="store_true", help="1,000 people instead of 30,000")
     people = 1_000 if parser.parse_args().small else 30_000
-    stages = {"OMOP tables": ["staging", "omop", "quality"], "cohorts": ["tag:cohort_build"]}
+    stages = {"OMOP tables": ["+omop", "+quality"], "cohorts": ["tag:cohort_build"]}
     with tempfile.TemporaryDirectory() as scratch:
         roots = {size: Path(scratch, str(size)) for size in (100, people, 10 * people)}
         for size, root in roots.items():

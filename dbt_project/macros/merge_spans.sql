@@ -1,32 +1,31 @@
-{#- Merges a person's overlapping spans of one drug into episodes.
+{#- Merges the spans of each key that overlap.
 
-    `spans` has person_id, the drug column, start_date, stop_date (the first day not covered) and
-    last_fill_date. Only the rows that open an episode pass through the second window. -#}
-{% macro merge_spans(spans, drug) -%}
+    A span runs from start_date up to stop_date, the first day that it does not cover. `latest`
+    names a further column, whose greatest value for the key goes into every merged span.
+    Only the rows that open a merged span pass through the second window. -#}
+{% macro merge_spans(spans, keys, latest=none) -%}
 select
-    person_id,
-    {{ drug }},
+    {{ keys }},
     start_date,
     coalesce(lead(covered_until) over in_order, last_stop_date) as stop_date,
-    final_fill_date as last_fill_date,
+    {% if latest %}latest_value as {{ latest }},{% endif %}
     covered_until is null as is_first
 from (
     select
-        person_id,
-        {{ drug }},
+        {{ keys }},
         start_date,
         max(stop_date) over (
-            partition by person_id, {{ drug }} order by start_date
+            partition by {{ keys }} order by start_date
             rows between unbounded preceding and 1 preceding
         ) as covered_until,
-        max(stop_date) over every_span as last_stop_date,
-        max(last_fill_date) over every_span as final_fill_date
+        {% if latest %}max({{ latest }}) over every_span as latest_value,{% endif %}
+        max(stop_date) over every_span as last_stop_date
     from {{ spans }}
     window every_span as (
-        partition by person_id, {{ drug }} order by start_date
+        partition by {{ keys }} order by start_date
         rows between unbounded preceding and unbounded following
     )
     qualify covered_until is null or start_date >= covered_until
 )
-window in_order as (partition by person_id, {{ drug }} order by start_date)
+window in_order as (partition by {{ keys }} order by start_date)
 {%- endmacro %}

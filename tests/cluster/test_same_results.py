@@ -48,7 +48,7 @@ def warehouse_tables(folder):
     with duckdb.connect(folder.warehouse, read_only=True) as warehouse:
         names = warehouse.sql(
             "select schema_name || '.' || table_name from duckdb_tables() "
-            "where schema_name in ('omop', 'quality', 'cohorts')"
+            "where schema_name in ('cleaning', 'omop', 'quality', 'cohorts')"
         ).fetchall()
         return {name: warehouse.sql(f"from {name} order by all").pl() for (name,) in names}
 
@@ -59,7 +59,7 @@ def assert_same_cohorts(folder, other):
     for name in expected:
         assert expected[name].schema == found[name].schema, name
         assert expected[name].equals(found[name]), name
-    for name in ("cohorts.trial_members", "quality.reversed_fills", "omop.procedure_occurrence"):
+    for name in ("cohorts.trial_members", "cleaning.reversed_fills", "omop.procedure_occurrence"):
         assert len(expected[name]) > 50, name
 
 

@@ -103,8 +103,10 @@ def omop_tables(people):
             for p in people
             for day, code, is_inpatient in p.claims
         ],
-        "procedure_occurrence(person_id bigint, procedure_date date, group_id varchar,"
+        "procedure_codes_read(procedure_code_id int, code varchar, group_id varchar,"
         " group_name varchar)": [],
+        "procedure_occurrence(person_id bigint, procedure_date date, procedure_code_id int,"
+        " is_inpatient boolean)": [],
         "inpatient_stay(person_id bigint, start_date date, end_date date)": [
             (p.person_id, on(start), on(end)) for p in people for start, end in p.stays
         ],
@@ -129,9 +131,11 @@ def omop_tables(people):
 @cache
 def cohort_models():
     """Each model's name and SQL, parents first."""
-    paths = {path.stem: path for path in (DBT_PACKAGE / "models" / "cohorts").rglob("*.sql")}
+    patterns = ["omop/event*.sql", "cohorts/**/*.sql"]
+    paths = {path.stem: path for each in patterns for path in DBT_PACKAGE.glob(f"models/{each}")}
     macros = "".join(
-        (DBT_PACKAGE / "macros" / f"{name}.sql").read_text() for name in ("merge_spans", "n_lots")
+        (DBT_PACKAGE / "macros" / f"{name}.sql").read_text()
+        for name in ("merge_spans", "n_buckets")
     )
     models = {}
 

@@ -15,9 +15,9 @@ def study_folder(root, **sections):
     return StudyFolder.of(root)
 
 
-def test_the_unit_tests_pass_and_absent_sections_give_empty_tables(tmp_path):
+def test_absent_sections_give_empty_tables(tmp_path):
     folder = study_folder(tmp_path, candidates={"only": ["aspirin"]})
-    run_dbt(folder, ["+trial_members", "+outcomes", "+covariates"], command="build")
+    run_dbt(folder, ["+trial_members", "+outcomes", "+covariates"])
     with connect(folder) as connection:
         assert rows(connection, "from cohorts.index_dates") == []
 

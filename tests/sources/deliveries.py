@@ -17,7 +17,6 @@ OMOP_TABLES = [
     "procedure_occurrence",
     "inpatient_stay",
     "drug_exposure",
-    "drug_era",
     "ingredient_class",
 ]
 STATIN, PRIL, COMBINATION = "00071015523", "00006010658", "54868467500"
@@ -80,7 +79,7 @@ def load(folder):
 
 
 def build(folder):
-    run_dbt(folder, ["staging", "omop", "quality"], read_claims=True)
+    run_dbt(folder, ["+omop", "+quality"], read_claims=True)
     return folder
 
 

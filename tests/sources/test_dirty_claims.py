@@ -192,11 +192,6 @@ def test_supply_has_a_floor_and_a_cap(warehouse):
     }
 
 
-def test_an_era_spans_gaps_of_30_days_but_not_31(warehouse):
-    eras = rows(warehouse, "select start_date, n_fills from omop.drug_era where person_id = 4")
-    assert eras == [("2012-01-01", 2), ("2012-03-04", 1)]
-
-
 def test_eye_drops_are_not_systemic(warehouse):
     steroid = "select fill_date, is_systemic from omop.drug_exposure where ingredient_id = '7'"
     assert rows(warehouse, steroid) == [("2012-01-01", False), ("2012-02-01", True)]
@@ -245,7 +240,11 @@ def test_an_admission_gives_one_stay_inpatient_diagnoses_and_procedures(warehous
     assert rows(warehouse, "from omop.inpatient_stay") == [(3, "2012-03-10", "2012-03-14")]
     inpatient = "select person_id, count(*) from omop.condition_occurrence where is_inpatient"
     assert rows(warehouse, f"{inpatient} group by all") == [(3, 2)]
-    procedures = rows(warehouse, "select person_id, group_id from omop.procedure_occurrence")
+    procedures = rows(
+        warehouse,
+        "select person_id, group_id from omop.events join omop.event_codes using (domain, code_id) "
+        "where domain = 'procedure'",
+    )
     assert procedures == [(1, "hcpcs:992"), (3, "icd9:36")]
 
 

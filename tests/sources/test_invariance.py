@@ -1,23 +1,32 @@
 """How the same claims are laid out in files changes nothing."""
 
+import json
 import random
 import shutil
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
+import yaml
 
 from reindicate.study import StudyFolder
-from reindicate.warehouse import refresh_cohorts
+from reindicate.warehouse import connect, refresh_cohorts, run_dbt
 from tests.sources.deliveries import omop_tables, rows
 
 CHECKOUT = Path(__file__).parents[2]
 COHORT_TABLES = ["index_dates", "covariates", "outcomes", "trial_members", "attrition"]
+COHORT_TABLE_NAMES = "select table_name from duckdb_tables() where schema_name = 'cohorts'"
+EVERY_KIND_OF_TRIAL = {
+    "candidates": {"min_users": 2, "levels": ["ingredient", "class", "combination"]},
+    "comparator": {"strategies": ["pooled", "same_class"]},
+    "negative_controls": [{"name": "control", "icd9": ["250"], "except_drugs": ["X01AA"]}],
+}
 
 
-def example_study(root):
+def example_study(root, **sections):
     shutil.copytree(CHECKOUT / "examples", root / "examples")
-    shutil.copy(CHECKOUT / "study.yml", root)
+    study = yaml.safe_load((CHECKOUT / "study.yml").read_text()) | sections
+    (root / "study.yml").write_text(json.dumps(study))
     return StudyFolder.of(root)
 
 
@@ -77,7 +86,13 @@ def do_everything(folder, rng):
 
 @pytest.fixture(scope="module")
 def clean(tmp_path_factory):
-    tables = built(example_study(tmp_path_factory.mktemp("clean")))
+    """`dbt build` also runs the unit tests, and the data tests that hold each table's grain."""
+    folder = example_study(tmp_path_factory.mktemp("clean"), **EVERY_KIND_OF_TRIAL)
+    run_dbt(folder, ["+tag:cohort_build"], command="build", read_claims=True)
+    with connect(folder) as connection:
+        for (table,) in connection.sql(COHORT_TABLE_NAMES).fetchall():
+            assert connection.sql(f"from cohorts.{table} limit 1").fetchall(), table
+    tables = built(folder)
     assert all(tables[name] for name in [*COHORT_TABLES, "drug_exposure", "condition_occurrence"])
     return tables
 
@@ -86,7 +101,7 @@ def clean(tmp_path_factory):
     ("change", "seed"), [(add_reversed_fills, 0), (do_everything, 1), (do_everything, 2)]
 )
 def test_the_cohorts_are_the_same(clean, tmp_path, change, seed):
-    folder = example_study(tmp_path)
+    folder = example_study(tmp_path, **EVERY_KIND_OF_TRIAL)
     change(folder, random.Random(seed))
     assert built(folder) == clean
     balance = "sum(if(measure = 'read', n_rows, -n_rows))"

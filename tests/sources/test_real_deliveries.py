@@ -74,7 +74,7 @@ def test_an_icd_diagnosis_counts_in_whichever_omop_table_it_was_moved_to(cdm):
         ("Z6841", False),
         ("Z87891", False),
     ]
-    procedures = rows(cdm, "select group_name from omop.procedure_occurrence")
+    procedures = rows(cdm, "select group_name from omop.event_codes where domain = 'procedure'")
     assert procedures == [("HCPCS G00",), ("ICD-9 procedure 36",)]
 
 

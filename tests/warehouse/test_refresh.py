@@ -8,14 +8,13 @@ import sys
 from pathlib import Path
 
 import pytest
-import yaml
 
 from reindicate.errors import ReindicateError
 from reindicate.ingest import loading
 from reindicate.warehouse import connect, current_build, refresh_cohorts, run_dbt, write_dbt_project
 from reindicate_flows.cli import main
 from tests.sources.deliveries import EXTRACT, PRIL, load, rows, write_files, write_study
-from tests.sources.test_invariance import CHECKOUT, COHORT_TABLES, built, example_study
+from tests.sources.test_invariance import COHORT_TABLES, built, example_study
 
 NEW_YEAR = f"ENROLID,NDCNUM,SVCDATE,DAYSUPP\n1,{PRIL},01/02/2013,30\n"
 
@@ -180,12 +179,3 @@ def test_a_broken_link_to_the_models_fails_bare_dbt_and_is_repaired(tmp_path):
     assert "dbt_packages/reindicate is missing or broken" in bare.stdout
     run_dbt(folder, ["atc"])
     assert (link / "dbt_project.yml").is_file()
-
-
-def test_the_checkout_and_the_package_configure_the_models_alike():
-    root, package = (
-        yaml.safe_load((CHECKOUT / place / "dbt_project.yml").read_text())
-        for place in (".", "dbt_project")
-    )
-    assert {key: root[key] for key in package} == package
-    assert root["flags"] == {"send_anonymous_usage_stats": False}

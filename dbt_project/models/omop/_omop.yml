@@ -7,6 +7,7 @@ models:
       - {name: person_id, data_tests: [unique, not_null]}
   - name: observation_period
     description: One row per person and unbroken period of enrolment, ending no later than death.
+    data_tests: [grain: {arguments: {columns: [person_id, start_date]}}]
   - name: condition_code
     description: >-
       One row per diagnosis code in the data and standard concept. Its group is AHRQ's CCS; else
@@ -18,13 +19,9 @@ models:
   - name: concept_ancestor
     description: One row per condition concept in the data and ancestor, itself included.
   - name: procedure_occurrence
-    description: >-
-      One row per person, day and family of procedures: the first three characters of a CPT, HCPCS
-      or ICD-10-PCS code, the first two of an ICD-9 one, or else an OMOP concept.
+    description: One row per person, day and procedure code; inpatient if any such claim was.
   - name: inpatient_stay
     description: One row per person and day of admission.
-  - name: drug_code
-    description: One row per drug code as written and ingredient, for codes that map.
   - name: ingredient
     description: One row per ingredient of the vocabulary, taken or not.
     columns:
@@ -37,6 +34,12 @@ models:
     description: >-
       One row per person, ingredient, day and is_systemic, without reversed fills. days_supply is
       the day's longest, within 1 to 365.
-  - name: drug_era
-    description: One row per person, ingredient and run of systemic supply with gaps up to 30 days.
+  - name: events
+    description: >-
+      One row per person, day and thing recorded, in every domain. Code sets, covariates and
+      outcomes select from it. A view, so that the claims are not copied again.
     config: {materialized: view}
+  - name: event_codes
+    description: >-
+      What each domain's code_id in `events` stands for. Code sets match its ICD code or concept,
+      and each group_id is a covariate.

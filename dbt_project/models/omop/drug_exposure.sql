@@ -24,4 +24,4 @@ anti join cancelled
         and fills.days_supply = cancelled.days_supply
 where fills.fill_date is not null and not fills.is_reversal
 group by all
--- depends_on: {{ ref('coverage') }}
+-- depends_on: {{ ref('mapping_rates') }}

@@ -21,6 +21,7 @@ settings as (
     from {{ source('source_settings', 'source_settings') }}
 ),
 
+-- Each span is stretched to overlap one that starts after a gap of max_gap_days.
 spans as (
     select
         enrolment.person_id,
@@ -35,8 +36,7 @@ spans as (
                     then greatest(settings.last_claim_date, enrolment.start_date)
             end,
             person.death_date
-        ) as end_date,
-        settings.max_gap_days
+        ) + settings.max_gap_days + 2 as stop_date
     from {{ ref('stg_enrolment') }} as enrolment
     inner join {{ ref('person') }} as person on enrolment.person_id = person.person_id
     cross join settings
@@ -46,7 +46,10 @@ spans as (
 ),
 
 periods as (
-    {{ bridge_spans('spans', 'person_id', 'max_gap_days') }}
+    {{ merge_spans('spans', 'person_id') }}
 )
 
-select person_id, start_date, end_date from periods
+select
+    periods.person_id, periods.start_date, periods.stop_date - settings.max_gap_days - 2 as end_date
+from periods
+cross join settings

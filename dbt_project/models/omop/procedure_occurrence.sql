@@ -1,56 +1,20 @@
 {{ config(meta={'by_person': True}) }}
 
-with procedures as not materialized (
-    select person_id, claim_date, concept_id, unnest(procedure_codes) as written_code
+with procedures as (
+    select person_id, claim_date, concept_id, is_inpatient, unnest(procedure_codes) as written_code
     from {{ ref('stg_claims') }}
     where procedure_codes is not null and claim_date is not null
-),
-
-codes as (
-    select
-        *,
-        replace(upper({{ clean_id('written_code') }}), '.', '') as code,
-        case
-            when regexp_full_match(code, '\d{4}[0-9A-Z]|[A-Z]\d{4}') then 'HCPCS ' || left(code, 3)
-            when regexp_full_match(code, '\d{3,4}') then 'ICD-9 procedure ' || left(code, 2)
-            -- Seven digits in OMOP are more likely SNOMED.
-            when
-                regexp_full_match(code, '[0-9A-Z]{7}')
-                and (concept_id <= 0 or regexp_matches(code, '^0|[A-Z]'))
-                then 'ICD-10-PCS ' || left(code, 3)
-        end as family
-    from (select distinct written_code, concept_id from procedures) as written
-),
-
-concept_names as (
-    select concepts.concept_id, min(concepts.concept_name) as concept_name
-    from {{ source('vocabulary', 'concept') }} as concepts
-    semi join codes on concepts.concept_id = codes.concept_id
-    group by concepts.concept_id
-),
-
-code_groups as (
-    select
-        codes.written_code,
-        codes.concept_id,
-        coalesce(
-            replace(lower(regexp_replace(codes.family, '-| procedure', '', 'g')), ' ', ':'),
-            'concept:' || codes.concept_id
-        ) as group_id,
-        coalesce(codes.family, concept_names.concept_name, group_id) as group_name
-    from codes
-    left join concept_names on codes.concept_id = concept_names.concept_id
-    where codes.family is not null or codes.concept_id > 0
 )
 
-select distinct
+select
     procedures.person_id,
     procedures.claim_date as procedure_date,
-    code_groups.group_id,
-    code_groups.group_name
+    codes.procedure_code_id,
+    bool_or(procedures.is_inpatient) as is_inpatient
 from procedures
-inner join code_groups
+inner join {{ ref('procedure_codes_read') }} as codes
     on
-        procedures.written_code = code_groups.written_code
-        and procedures.concept_id = code_groups.concept_id
+        procedures.written_code = codes.written_code
+        and procedures.concept_id = codes.written_concept_id
 semi join {{ ref('person') }} as person on procedures.person_id = person.person_id
+group by all

@@ -117,7 +117,7 @@ measures as (
         unnest(['info', case when n_mapped < 0.9 * n_rows then 'warning' else 'info' end])
             as severity,
         unnest([n_mapped, n_rows - n_mapped]) as n_rows
-    from {{ ref('coverage') }}
+    from {{ ref('mapping_rates') }}
     union all by name
     select
         domain as source_table,
@@ -125,7 +125,7 @@ measures as (
         left(unnest(commonest_unmapped).code, 40) as detail,
         'info' as severity,
         unnest(commonest_unmapped).n_rows as n_rows
-    from {{ ref('coverage') }}
+    from {{ ref('mapping_rates') }}
     union all by name
     select
         domain as source_table,

@@ -12,16 +12,7 @@ with formats as (
         null::integer as source_concept_id,
         null::varchar as drop_reason
     where false
-    union all by name
-    select * from {{ ref('stg_marketscan__claims') }}
-    union all by name
-    select * from {{ ref('stg_omop__claims') }}
-    union all by name
-    select * from {{ ref('stg_tuva__claims') }}
-    union all by name
-    select * from {{ ref('stg_synpuf__claims') }}
-    union all by name
-    select * from {{ ref('stg_custom__claims') }}
+    {{ union_adapters('claims') }}
 )
 
 select

@@ -5,16 +5,7 @@ with formats as (
         null::date as end_date,
         null::varchar as drop_reason
     where false
-    union all by name
-    select * from {{ ref('stg_marketscan__enrolment') }}
-    union all by name
-    select * from {{ ref('stg_omop__enrolment') }}
-    union all by name
-    select * from {{ ref('stg_tuva__enrolment') }}
-    union all by name
-    select * from {{ ref('stg_synpuf__enrolment') }}
-    union all by name
-    select * from {{ ref('stg_custom__enrolment') }}
+    {{ union_adapters('enrolment') }}
 )
 
 select

@@ -9,16 +9,7 @@ with formats as (
         null::tinyint as quantity,
         null::boolean as is_local
     where false
-    union all by name
-    select * from {{ ref('stg_marketscan__fills') }}
-    union all by name
-    select * from {{ ref('stg_omop__fills') }}
-    union all by name
-    select * from {{ ref('stg_tuva__fills') }}
-    union all by name
-    select * from {{ ref('stg_synpuf__fills') }}
-    union all by name
-    select * from {{ ref('stg_custom__fills') }}
+    {{ union_adapters('fills') }}
 )
 
 select

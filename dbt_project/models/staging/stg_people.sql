@@ -6,16 +6,7 @@ with formats as (
         null::varchar as sex,
         null::date as death_date
     where false
-    union all by name
-    select * from {{ ref('stg_marketscan__people') }}
-    union all by name
-    select * from {{ ref('stg_omop__people') }}
-    union all by name
-    select * from {{ ref('stg_tuva__people') }}
-    union all by name
-    select * from {{ ref('stg_synpuf__people') }}
-    union all by name
-    select * from {{ ref('stg_custom__people') }}
+    {{ union_adapters('people') }}
 )
 
 select source_table, person_id, person_source_value, year_of_birth, sex, death_date from formats

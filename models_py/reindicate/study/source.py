@@ -1,11 +1,19 @@
 """Where the claims are, and how they are read."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field, StringConstraints, field_validator
 
 from reindicate.study.section import Section
+
+STAGING = Path(__file__).parents[1] / "dbt_project" / "models" / "staging"
+FORMATS = tuple(sorted(adapter.parent.name for adapter in STAGING.glob("*/stg_*__claims.sql")))
+
+if TYPE_CHECKING:
+    Format = str
+else:
+    Format = Literal[FORMATS]
 
 AtcCode = Annotated[
     str, StringConstraints(to_upper=True, pattern=r"(?i)^[A-Z]\d\d[A-Z]{2}(\d\d)?$")
@@ -13,7 +21,7 @@ AtcCode = Annotated[
 
 
 class Source(Section):
-    format: Literal["marketscan", "omop", "tuva", "synpuf", "custom"] = "marketscan"
+    format: Format = "marketscan"
     """The layout of the delivery. `custom` is read by staging models in the study's `models`."""
     path: Path = Path("claims")
     """The folder of claims files, or a DuckDB database."""

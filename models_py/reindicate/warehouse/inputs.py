@@ -12,7 +12,7 @@ from reindicate.warehouse.project import DBT_PACKAGE
 from reindicate.warehouse.study_tables import load_study_tables
 
 SCHEMAS = ("raw", "study", "literature", "offlabel", "knowledge", "estimates")
-COHORT_LAYERS = ("staging", "omop", "quality", "cohorts")
+COHORT_LAYERS = ("staging", "cleaning", "omop", "quality", "cohorts")
 
 
 def load_inputs(

@@ -114,7 +114,7 @@ def _first_ids(cursor: DuckDBPyConnection, n_shards: int) -> list[int]:
         select min(person_id)
         from (
             select person_id, ntile({n_shards}) over (order by person_id) as shard
-            from quality.people_read
+            from cleaning.people_read
         )
         where shard > 1 group by shard order by shard
         """

@@ -4,6 +4,7 @@ models:
   - name: code_set_events
     description: >
       Days with a claim in one of the study's code sets. One row per code set, person and day.
+    data_tests: [grain: {arguments: {columns: [code_set_id, person_id, event_date]}}]
     columns:
       - name: confirms_date
         description: >
@@ -13,6 +14,7 @@ models:
     description: >
       People with the disease. One row per person. In a study of everyone, the first day of
       enrolment stands in for the first diagnosis.
+    data_tests: [grain: {arguments: {columns: [person_id]}}]
 
 unit_tests:
   - name: a_range_holds_both_ends_in_its_own_version_less_exclusions
@@ -34,26 +36,29 @@ unit_tests:
         rows:
           - {ancestor_concept_id: 7, descendant_concept_id: 8}
           - {ancestor_concept_id: 9, descendant_concept_id: 10}
-      - input: ref('condition_code')
+      - input: ref('event_codes')
         format: csv
         rows: |
-          condition_code_id,icd_version,code,concept_id
-          1,9,4099,
-          2,9,410,
-          3,9,41499,
-          4,9,415,
-          5,9,4111,
-          6,9,41110,
-          7,10,E8300,
-          8,,,8
-          9,,,9
-          10,,,10
-      - input: ref('condition_occurrence')
+          domain,code_id,icd_version,code,concept_id
+          diagnosis,1,9,4099,
+          diagnosis,2,9,410,
+          diagnosis,3,9,41499,
+          diagnosis,4,9,415,
+          diagnosis,5,9,4111,
+          diagnosis,6,9,41110,
+          diagnosis,7,10,E8300,
+          diagnosis,8,,,8
+          diagnosis,9,,,9
+          diagnosis,10,,,10
+          procedure,1,,410,
+      - input: ref('events')
         format: sql
         rows: |
-          select range as person_id, range as condition_code_id, false as is_inpatient,
-              date '2020-01-01' as condition_date
+          select 'diagnosis' as domain, range as person_id, range as code_id, false as is_inpatient,
+              date '2020-01-01' as event_date
           from range(1, 11)
+          union all
+          select 'procedure', 11, unnest([1, 2]), false, date '2020-01-01'
     expect:
       rows: [{person_id: 2}, {person_id: 3}, {person_id: 6}, {person_id: 8}, {person_id: 9}]
 
@@ -68,17 +73,17 @@ unit_tests:
           - {code_set_id: 0, concept_id: 7, is_excluded: false}
       - input: ref('concept_ancestor')
         rows: []
-      - input: ref('condition_code')
+      - input: ref('event_codes')
         rows:
-          - {condition_code_id: 1, concept_id: 7}
-      - input: ref('condition_occurrence')
+          - {domain: diagnosis, code_id: 1, concept_id: 7}
+      - input: ref('events')
         format: csv
         rows: |
-          person_id,condition_code_id,condition_date,is_inpatient
-          1,1,2020-01-01,true
-          1,1,2020-01-01,true
-          1,1,2020-01-02,false
-          1,1,2020-01-03,true
+          domain,person_id,code_id,event_date,is_inpatient
+          diagnosis,1,1,2020-01-01,true
+          diagnosis,1,1,2020-01-01,true
+          diagnosis,1,1,2020-01-02,false
+          diagnosis,1,1,2020-01-03,true
     expect:
       format: csv
       rows: |

@@ -5,7 +5,7 @@ with items as (
 ),
 
 codes as (
-    select * from {{ ref('condition_code') }}
+    select * from {{ ref('event_codes') }}
 ),
 
 item_concepts as (
@@ -19,7 +19,7 @@ item_concepts as (
 ),
 
 matches as (
-    select items.code_set_id, codes.condition_code_id, items.is_excluded
+    select items.code_set_id, codes.domain, codes.code_id, items.is_excluded
     from items
     inner join codes
         -- One band of text holds the range and all that starts with its last code.
@@ -29,13 +29,13 @@ matches as (
     -- Not an equality, or DuckDB would join on the version and compare every pair of codes.
     where items.icd_version - codes.icd_version = 0
     union all
-    select item_concepts.code_set_id, codes.condition_code_id, item_concepts.is_excluded
+    select item_concepts.code_set_id, codes.domain, codes.code_id, item_concepts.is_excluded
     from item_concepts
     inner join codes on item_concepts.concept_id = codes.concept_id
 ),
 
 members as (
-    select code_set_id, condition_code_id
+    select code_set_id, domain, code_id
     from matches
     group by all
     having not bool_or(is_excluded)
@@ -45,14 +45,14 @@ claim_days as (
     select
         members.code_set_id,
         claims.person_id,
-        claims.condition_date as event_date,
+        claims.event_date,
         code_sets.min_claims,
         code_sets.min_days_apart,
         code_sets.max_days_apart,
         bool_or(claims.is_inpatient and code_sets.inpatient_suffices) as suffices,
         bool_or(claims.is_inpatient or not code_sets.is_inpatient_only) as is_in_setting
-    from {{ ref('condition_occurrence') }} as claims
-    inner join members on claims.condition_code_id = members.condition_code_id
+    from {{ ref('events') }} as claims
+    inner join members on claims.domain = members.domain and claims.code_id = members.code_id
     inner join {{ source('study', 'code_sets') }} as code_sets
         on members.code_set_id = code_sets.code_set_id
     group by all

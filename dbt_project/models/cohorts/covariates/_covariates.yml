@@ -5,15 +5,18 @@ models:
     description: >
       One row per diagnosis group, procedure group, custom code set and ingredient, and one for
       inpatient stays. Ingredients come last; their non-systemic products are covariates apart.
+    data_tests: [grain: {arguments: {columns: [domain, code]}}]
   - name: covariate_events
     description: >
       The history of people with an index date, through their last one. One row per person, day and
       covariate.
+    data_tests: [grain: {arguments: {columns: [person_id, event_date, covariate_id]}}]
   - name: covariates
     description: >
       Days since each covariate was last recorded, on or before the index date, leaving out the
       started drug itself. One row per index date and covariate ever recorded by then. Filter on
       person_id to read it in parts.
+    data_tests: [grain: {arguments: {columns: [index_id, covariate_id]}}]
 
 unit_tests:
   - name: covariates_include_the_index_day_but_never_the_started_drug

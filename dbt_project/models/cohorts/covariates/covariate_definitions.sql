@@ -1,48 +1,28 @@
-with products as (
-    select distinct ingredient_id, is_systemic from {{ ref('drug_exposure') }}
-),
-
-definitions as (
-    select 0 as block, 0 as place, 'diagnosis' as domain, group_id as code, min(group_name) as name
-    from {{ ref('condition_code') }}
-    where group_id is not null
+with definitions as (
+    select
+        if(codes.domain = 'drug', 2, 0) as block,
+        drugs.ingredient_key as place,
+        if(codes.domain = 'drug', 'ingredient', codes.domain) as domain,
+        codes.group_id as code,
+        min(codes.group_name) as name
+    from {{ ref('event_codes') }} as codes
+    left join {{ ref('classified_ingredients') }} as drugs
+        on codes.domain = 'drug' and codes.code = drugs.ingredient_id
+    where codes.group_id is not null
     group by all
-    union all
-    select 1 as block, 0 as place, 'procedure' as domain, group_id as code, min(group_name) as name
-    from {{ ref('procedure_occurrence') }}
-    where group_id is not null
-    group by all
-    union all
-    select distinct
-        2 as block,
-        0 as place,
-        'stay' as domain,
-        'inpatient' as code,
-        'Inpatient stay' as name
-    from {{ ref('inpatient_stay') }}
     union all
     select
-        3 as block,
+        1 as block,
         code_set_id as place,
         'custom' as domain,
         'code_set:' || code_set_id as code,
         name
     from {{ source('study', 'code_sets') }}
     where role = 'covariate'
-    union all
-    select
-        4 as block,
-        ingredients.ingredient_key as place,
-        'ingredient' as domain,
-        products.ingredient_id || if(products.is_systemic, '', ':non-systemic') as code,
-        ingredients.ingredient_name || if(products.is_systemic, '', ' (non-systemic)') as name
-    from products
-    inner join {{ ref('classified_ingredients') }} as ingredients
-        on products.ingredient_id = ingredients.ingredient_id
 )
 
 select
-    (row_number() over (order by block, place, code) - 1)::integer as covariate_id,
+    (row_number() over (order by block, domain, place, code) - 1)::integer as covariate_id,
     domain,
     code,
     coalesce(name, code) as name

@@ -11,20 +11,13 @@ last_index_dates as (
 ),
 
 -- Codes are looked up once each here, not once per claim.
-diagnosis_codes as materialized (
-    select codes.condition_code_id, definitions.covariate_id
-    from {{ ref('condition_code') }} as codes
-    inner join definitions on codes.group_id = definitions.code
-    where definitions.domain = 'diagnosis'
-),
-
-products as materialized (
-    select
-        covariate_id,
-        replace(code, ':non-systemic', '') as ingredient_id,
-        not ends_with(code, ':non-systemic') as is_systemic
-    from definitions
-    where domain = 'ingredient'
+grouped_codes as materialized (
+    select distinct codes.domain, codes.code_id, definitions.covariate_id
+    from {{ ref('event_codes') }} as codes
+    inner join definitions
+        on
+            codes.group_id = definitions.code
+            and if(codes.domain = 'drug', 'ingredient', codes.domain) = definitions.domain
 ),
 
 custom_sets as materialized (
@@ -33,31 +26,27 @@ custom_sets as materialized (
     where domain = 'custom'
 ),
 
+grouped_events as not materialized (
+    select events.domain, events.person_id, events.event_date, grouped_codes.covariate_id
+    from {{ ref('events') }} as events
+    inner join grouped_codes
+        on events.domain = grouped_codes.domain and events.code_id = grouped_codes.code_id
+),
+
+-- A drug is alone in its group, so fills, which are most of the rows, cannot repeat.
 events as (
-    select claims.person_id, claims.condition_date as event_date, diagnosis_codes.covariate_id
-    from {{ ref('condition_occurrence') }} as claims
-    inner join diagnosis_codes on claims.condition_code_id = diagnosis_codes.condition_code_id
+    select distinct person_id, event_date, covariate_id from grouped_events
+    where domain != 'drug'
     union all
-    select claims.person_id, claims.procedure_date as event_date, definitions.covariate_id
-    from {{ ref('procedure_occurrence') }} as claims
-    inner join definitions on claims.group_id = definitions.code
-    where definitions.domain = 'procedure'
-    union all
-    select stays.person_id, stays.start_date as event_date, definitions.covariate_id
-    from {{ ref('inpatient_stay') }} as stays
-    inner join definitions on definitions.domain = 'stay'
+    select person_id, event_date, covariate_id from grouped_events
+    where domain = 'drug'
     union all
     select claims.person_id, claims.event_date, custom_sets.covariate_id
     from {{ ref('code_set_events') }} as claims
     inner join custom_sets on claims.code_set_id = custom_sets.code_set_id
-    union all
-    select fills.person_id, fills.fill_date as event_date, products.covariate_id
-    from {{ ref('drug_exposure') }} as fills
-    inner join products
-        on fills.ingredient_id = products.ingredient_id and fills.is_systemic = products.is_systemic
 )
 
-select distinct events.person_id, events.event_date, events.covariate_id
+select events.person_id, events.event_date, events.covariate_id
 from events
 inner join last_index_dates
     on

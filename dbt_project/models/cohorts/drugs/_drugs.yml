@@ -5,14 +5,17 @@ models:
     description: >
       The vocabulary's ingredients, each with the classes of its primary ATC code. One row per
       ingredient, keyed in order of name.
+    data_tests: [grain: {arguments: {columns: [ingredient_id]}}]
   - name: drug_term_matches
     description: >
       The ingredients that the study's drug names, ids and ATC codes stand for. One row per setting,
       term and ingredient. A term that matches nothing stops the build, except under except_drugs.
+    data_tests: [grain: {arguments: {columns: [setting, term, pair, code_set_id, ingredient_key]}}]
   - name: drug_episodes
     description: >
       Unbroken use of an ingredient's systemic products in the disease cohort. One row per person,
       ingredient and episode.
+    data_tests: [grain: {arguments: {columns: [person_id, ingredient_key, start_date]}}]
     columns:
       - name: stop_date
         description: The day on which gap_days have passed since the supply ran out.

@@ -16,4 +16,4 @@ with fills as (
         and fills.person_id in (select cohort.person_id from {{ ref('disease_cohort') }} as cohort)
 )
 
-{{ merge_spans('fills', 'ingredient_key') }}
+{{ merge_spans('fills', 'person_id, ingredient_key', latest='last_fill_date') }}

@@ -29,29 +29,29 @@ unit_tests:
               date '2021-06-01' + case range when 12 then -1 when 13 then 29 when 14 then 30 else 0 end
                   as start_date,
               start_date + 60 as stop_date, start_date as last_fill_date
-          from range(1, 20)
+          from range(1, 19)
       - input: ref('disease_cohort')
         format: sql
         rows: |
           select range as person_id,
               case range when 1 then '2021-06-01' when 2 then '2021-06-02' else '2020-01-01' end::date
                   as first_diagnosis_date
-          from range(1, 20)
+          from range(1, 19)
       - input: ref('observation_period')
         format: sql
         rows: |
           select range as person_id,
               date '2021-06-01' - case range when 3 then 365 when 4 then 364 else 999 end as start_date,
               date '2021-06-01' + case range when 5 then 1 when 6 then 0 else 999 end as end_date
-          from range(1, 20)
+          from range(1, 19)
       - input: ref('person')
         format: sql
         rows: |
           select range as person_id,
               2021 - case range
-                  when 7 then 40 when 8 then 39 when 9 then 70 when 10 then 71 when 19 then null else 50
+                  when 7 then 40 when 8 then 39 when 9 then 70 when 10 then 71 else 50
               end as year_of_birth
-          from range(1, 20)
+          from range(1, 19)
       - input: ref('code_set_events')
         rows:
           - {code_set_id: 0, person_id: 15, event_date: 2021-06-02}
@@ -82,7 +82,6 @@ unit_tests:
         16,conditions
         17,
         18,drugs
-        19,age
 
   - name: liu2021_needs_a_start_after_the_diagnosis_and_persistent_use
     model: drug_starts

@@ -35,15 +35,13 @@ unit_tests:
         rows:
           - {person_id: 1, ingredient_key: 2, start_date: 2021-06-01}
           - {person_id: 2, ingredient_key: 2, start_date: 2021-06-02}
-      - input: ref('condition_occurrence')
+      - input: ref('events')
         format: sql
         rows: |
-          select 1 as person_id,
-              date '2021-06-01' + unnest([-366, -365, -31, -30, 0, 0, 1]) as condition_date
-      - input: ref('drug_exposure')
-        format: sql
-        rows: |
-          select 1 as person_id, date '2021-06-01' + unnest([-366, -365, -1, -1, 0]) as fill_date
+          select 'diagnosis' as domain, 1 as person_id,
+              date '2021-06-01' + unnest([-366, -365, -31, -30, 0, 0, 1]) as event_date
+          union all
+          select 'drug', 1, date '2021-06-01' + unnest([-366, -365, -1, -1, 0])
       - input: ref('inpatient_stay')
         rows:
           - {person_id: 1, start_date: 2020-05-20, end_date: 2020-06-01}

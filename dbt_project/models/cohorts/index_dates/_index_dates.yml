@@ -5,6 +5,7 @@ models:
     description: >
       First ever fills in the disease cohort, eligible or not. One row per person and ingredient,
       and per person and ATC level 4 class when classes are tried.
+    data_tests: [grain: {arguments: {columns: [person_id, level, drug_id]}}]
     columns:
       - name: failed_rule
         description: The first rule of eligibility that the start fails; null when it is eligible.
@@ -12,18 +13,22 @@ models:
     description: >
       Eligible starts of an ingredient that joins another still in use. One row per person and
       tried combination.
+    data_tests: [grain: {arguments: {columns: [person_id, drug_id]}}]
   - name: exposures
     description: >
       Ingredients, classes and combinations that are tried or can be comparators. One row per
       exposure, ingredients first.
+    data_tests: [grain: {arguments: {columns: [level, drug_id]}}]
   - name: exposure_ingredients
     description: >
       One row per exposure and ingredient of it that somebody filled. A combination's first
       ingredient has the lower covariate_id.
+    data_tests: [grain: {arguments: {columns: [exposure_id, ingredient_id]}}]
   - name: index_dates
     description: >
       Eligible starts, with their baseline counts and follow-up. One row per person and exposure,
       numbered in order of person, date and exposure.
+    data_tests: [grain: {arguments: {columns: [person_id, exposure_id]}}]
     columns:
       - name: n_visits
         description: Days with a diagnosis, from baseline_days before the index date through it.

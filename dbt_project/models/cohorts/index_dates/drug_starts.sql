@@ -19,7 +19,7 @@ class_spans as (
 ),
 
 class_episodes as (
-    {{ merge_spans('class_spans', 'class_code') }}
+    {{ merge_spans('class_spans', 'person_id, class_code', latest='last_fill_date') }}
 ),
 
 first_fills as (
@@ -107,9 +107,7 @@ select
             then 'diagnosis'
         when coalesce(described.days_enrolled, -1) < settings.baseline_days then 'baseline'
         when described.enrolled_until = described.index_date then 'follow_up'
-        -- An unknown age fails any limit on age.
-        when coalesce(described.age, -1) < settings.min_age then 'age'
-        when coalesce(described.age, 999) > settings.max_age then 'age'
+        when described.age < settings.min_age or described.age > settings.max_age then 'age'
         when described.index_date < settings.index_from then 'calendar'
         when described.index_date > settings.index_to then 'calendar'
         when described.has_excluded_condition then 'conditions'

@@ -38,29 +38,29 @@ baselines as materialized (
 ),
 
 visit_days as (
-    select distinct person_id, condition_date from {{ ref('condition_occurrence') }}
-    where person_id in (select baselines.person_id from baselines)
+    select distinct person_id, event_date from {{ ref('events') }}
+    where domain = 'diagnosis' and person_id in (select baselines.person_id from baselines)
 ),
 
 visits as (
     select
         baselines.person_id,
         baselines.index_date,
-        count(*) filter (visit_days.condition_date >= baselines.baseline_start) as n_visits,
-        count(*) filter (visit_days.condition_date >= baselines.index_date - 30) as n_recent_visits
+        count(*) filter (visit_days.event_date >= baselines.baseline_start) as n_visits,
+        count(*) filter (visit_days.event_date >= baselines.index_date - 30) as n_recent_visits
     from visit_days
     inner join baselines
         on
             visit_days.person_id = baselines.person_id
-            and visit_days.condition_date <= baselines.index_date
-            and visit_days.condition_date
+            and visit_days.event_date <= baselines.index_date
+            and visit_days.event_date
             >= least(baselines.baseline_start, baselines.index_date - 30)
     group by all
 ),
 
 fill_days as (
-    select distinct person_id, fill_date from {{ ref('drug_exposure') }}
-    where person_id in (select baselines.person_id from baselines)
+    select distinct person_id, event_date from {{ ref('events') }}
+    where domain = 'drug' and person_id in (select baselines.person_id from baselines)
 ),
 
 fills as (
@@ -69,8 +69,8 @@ fills as (
     inner join baselines
         on
             fill_days.person_id = baselines.person_id
-            and fill_days.fill_date >= baselines.baseline_start
-            and fill_days.fill_date < baselines.index_date
+            and fill_days.event_date >= baselines.baseline_start
+            and fill_days.event_date < baselines.index_date
     group by all
 ),
 

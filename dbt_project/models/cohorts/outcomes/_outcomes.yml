@@ -3,9 +3,11 @@ version: 2
 models:
   - name: outcome_definitions
     description: One row per outcome, then per negative control, in the study's order.
+    data_tests: [grain: {arguments: {columns: [outcome_id]}}]
   - name: outcomes
     description: >
       One row per index date and outcome that was recorded by that date, or occurs in its follow-up.
+    data_tests: [grain: {arguments: {columns: [index_id, outcome_id]}}]
     columns:
       - name: is_prior
         description: A claim in any setting on or before the index date. Never true under liu2021.
@@ -17,6 +19,7 @@ models:
           within lag_days or challenge_lag_days.
   - name: control_exclusions
     description: One row per exposure and negative control that it may truly affect.
+    data_tests: [grain: {arguments: {columns: [exposure_id, outcome_id]}}]
 
 unit_tests:
   - name: prior_outcomes_lags_and_the_end_of_follow_up_turn_on_their_boundary_days

@@ -12,8 +12,9 @@ matched as (
 ),
 
 claims_by_code as (
-    select condition_code_id, count(*) as n_claims
-    from {{ ref('condition_occurrence') }}
+    select code_id, count(*) as n_claims
+    from {{ ref('events') }}
+    where domain = 'diagnosis'
     group by all
 ),
 
@@ -21,8 +22,8 @@ claims_by_code as (
 versions_in_data as (
     select codes.icd_version
     from claims_by_code
-    inner join {{ ref('condition_code') }} as codes
-        on claims_by_code.condition_code_id = codes.condition_code_id
+    inner join {{ ref('event_codes') }} as codes
+        on claims_by_code.code_id = codes.code_id and codes.domain = 'diagnosis'
     group by codes.icd_version
     qualify sum(claims_by_code.n_claims) >= 0.02 * sum(sum(claims_by_code.n_claims)) over ()
 ),

@@ -5,6 +5,7 @@ models:
     description: >
       What each trial compares. One row per tried exposure and comparator strategy, with the
       same-class challenge and a combination's two synergy trials.
+    data_tests: [grain: {arguments: {columns: [exposure_id, comparator]}}]
     columns:
       - name: pool_keys
         description: The ingredients whose starters may be comparators.
@@ -12,20 +13,26 @@ models:
         description: The ingredients that a comparator must not have filled.
   - name: trial_comparators
     description: One row per trial and comparator drug.
+    data_tests: [grain: {arguments: {columns: [trial_id, exposure_id]}}]
   - name: pool_members
     description: >
-      Index dates on offer as comparators. One row per distinct pool of drugs and index date, dealt
-      into a lot by a seeded hash of the person and the drug.
+      Index dates on offer as comparators. One row per distinct pool of drugs and index date, put
+      into a bucket by a seeded hash of the person and the drug.
+    data_tests: [grain: {arguments: {columns: [pool_id, index_id]}}]
   - name: barred_comparators
     description: >
       The day from which a person cannot be a trial's comparator: their first fill of its drug, or
       always under liu2021. One row per trial and person who ever fills the drug.
+    data_tests: [grain: {arguments: {columns: [trial_id, person_id]}}]
   - name: trial_users
     description: One row per trial and index date of its user arm.
+    data_tests: [grain: {arguments: {columns: [trial_id, index_id]}}]
   - name: trials
     description: One row per trial, with the size of its arms before sampling and outcome exclusions.
+    data_tests: [grain: {arguments: {columns: [trial_id]}}]
   - name: trial_members
     description: One row per trial and index date, for all its users and its sampled comparators.
+    data_tests: [grain: {arguments: {columns: [trial_id, index_id]}}]
 
 unit_tests:
   - name: a_fill_of_the_trials_drug_on_the_index_day_bars_a_comparator
@@ -44,7 +51,7 @@ unit_tests:
       - input: ref('pool_members')
         format: csv
         rows: |
-          pool_id,index_id,person_id,index_date,lot
+          pool_id,index_id,person_id,index_date,bucket
           0,1,1,2021-06-01,0
           0,2,2,2021-06-01,1
           0,3,3,2021-06-01,1023

@@ -20,8 +20,8 @@ select
     index_dates.person_id,
     index_dates.index_date,
     (
-        hash(hash(index_dates.person_id, index_dates.drug_id, settings.seed)) % {{ n_lots() }}
-    )::integer as lot
+        hash(hash(index_dates.person_id, index_dates.drug_id, settings.seed)) % {{ n_buckets() }}
+    )::integer as bucket
 from pool_drugs
 cross join {{ source('study', 'cohort_settings') }} as settings
 inner join {{ ref('exposures') }} as exposures

@@ -8,10 +8,10 @@ with samples as (
             greatest(settings.max_per_user * trials.n_users, 10000),
             greatest(200000, 3 * trials.n_users)
         ) / trials.n_eligible_comparators as wanted_share,
-        ceil({{ n_lots() }} * if(settings.samples_comparators, least(wanted_share, 1), 1))::integer
-            as n_lots,
-        (hash(hash(exposures.drug_id, trials.comparator, settings.seed)) % {{ n_lots() }})::integer
-            as first_lot
+        if(settings.samples_comparators, least(wanted_share, 1), 1) as share,
+        ceil({{ n_buckets() }} * share)::integer as n_buckets,
+        hash(hash(exposures.drug_id, trials.comparator, settings.seed)) as trial_hash,
+        (trial_hash % {{ n_buckets() }})::integer as first_bucket
     from {{ ref('trials') }} as trials
     inner join {{ ref('trial_designs') }} as designs on trials.trial_id = designs.trial_id
     inner join {{ ref('exposures') }} as exposures on trials.exposure_id = exposures.exposure_id
@@ -19,19 +19,20 @@ with samples as (
     where trials.n_eligible_comparators > 0
 ),
 
-sampled_lots as materialized (
+sampled_buckets as materialized (
     select
         trial_id,
         pool_id,
-        (unnest(range(first_lot, first_lot + n_lots)) % {{ n_lots() }})::integer as lot
+        (unnest(range(first_bucket, first_bucket + n_buckets)) % {{ n_buckets() }})::integer
+            as bucket
     from samples
 ),
 
 sampled as (
-    select sampled_lots.trial_id, members.index_id, members.person_id, members.index_date
+    select sampled_buckets.trial_id, members.index_id, members.person_id, members.index_date
     from {{ ref('pool_members') }} as members
-    inner join sampled_lots
-        on members.pool_id = sampled_lots.pool_id and members.lot = sampled_lots.lot
+    inner join sampled_buckets
+        on members.pool_id = sampled_buckets.pool_id and members.bucket = sampled_buckets.bucket
 )
 
 select trial_id, index_id, true as is_user from {{ ref('trial_users') }}

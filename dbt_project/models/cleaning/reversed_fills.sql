@@ -14,7 +14,8 @@ fills as not materialized (
 disputed as (
     select distinct fills.person_id, fills.product_id
     from fills
-    semi join {{ ref('person') }} as person on fills.person_id = person.person_id
+    semi join {{ ref('people_read') }} as people
+        on fills.person_id = people.person_id and people.drop_reason is null
     where fills.is_reversal
 ),
 

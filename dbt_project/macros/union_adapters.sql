@@ -1,0 +1,19 @@
+{#
+    Appends, by column name, the rows of every model called stg_<format>__<entity>.
+
+    dbt lists models only after it has fixed their order, so the built-in adapters cannot be reached
+    by ref(): their SQL is inlined, and may select from sources only. A study's own adapter is an
+    ordinary parent.
+#}
+{% macro union_adapters(entity) -%}
+    {%- set custom = 'stg_custom__' ~ entity -%}
+    union all by name
+    select * from {{ ref(custom) }}
+    {% for node in (graph.nodes.values() if execute else []) | sort(attribute='name') -%}
+        {% if node.resource_type == 'model' and node.package_name == 'reindicate'
+            and node.name.endswith('__' ~ entity) and node.name != custom %}
+            union all by name
+            select * from ({{ render(node.raw_code) }})
+        {% endif %}
+    {%- endfor %}
+{%- endmacro %}

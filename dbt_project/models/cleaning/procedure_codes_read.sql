@@ -1,0 +1,42 @@
+with written as (
+    select distinct concept_id, unnest(procedure_codes) as written_code
+    from {{ ref('stg_claims') }}
+    where procedure_codes is not null
+),
+
+codes as (
+    select
+        *,
+        replace(upper({{ clean_id('written_code') }}), '.', '') as code,
+        case
+            when regexp_full_match(code, '\d{4}[0-9A-Z]|[A-Z]\d{4}') then 'HCPCS ' || left(code, 3)
+            when regexp_full_match(code, '\d{3,4}') then 'ICD-9 procedure ' || left(code, 2)
+            -- Seven digits in OMOP are more likely SNOMED.
+            when
+                regexp_full_match(code, '[0-9A-Z]{7}')
+                and (concept_id <= 0 or regexp_matches(code, '^0|[A-Z]'))
+                then 'ICD-10-PCS ' || left(code, 3)
+        end as family
+    from written
+),
+
+concept_names as (
+    select concepts.concept_id, min(concepts.concept_name) as concept_name
+    from {{ source('vocabulary', 'concept') }} as concepts
+    semi join codes on concepts.concept_id = codes.concept_id
+    group by concepts.concept_id
+)
+
+select
+    codes.written_code,
+    codes.concept_id as written_concept_id,
+    (dense_rank() over (order by codes.code, codes.concept_id))::integer as procedure_code_id,
+    codes.code,
+    coalesce(
+        replace(lower(regexp_replace(codes.family, '-| procedure', '', 'g')), ' ', ':'),
+        'concept:' || codes.concept_id
+    ) as group_id,
+    coalesce(codes.family, concept_names.concept_name, group_id) as group_name
+from codes
+left join concept_names on codes.concept_id = concept_names.concept_id
+where codes.family is not null or codes.concept_id > 0

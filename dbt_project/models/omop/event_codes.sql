@@ -1,0 +1,35 @@
+select
+    'diagnosis' as domain,
+    condition_code_id as code_id,
+    icd_version,
+    code,
+    concept_id,
+    group_id,
+    group_name
+from {{ ref('condition_code') }}
+union all by name
+select distinct
+    'procedure' as domain,
+    codes.procedure_code_id as code_id,
+    codes.code,
+    codes.group_id,
+    codes.group_name
+from {{ ref('procedure_codes_read') }} as codes
+semi join {{ ref('procedure_occurrence') }} as procedures
+    on codes.procedure_code_id = procedures.procedure_code_id
+union all by name
+select distinct
+    'stay' as domain, 0 as code_id, 'inpatient' as group_id, 'Inpatient stay' as group_name
+from {{ ref('inpatient_stay') }}
+union all by name
+select
+    'drug' as domain,
+    (row_number() over (order by taken.ingredient_id, taken.is_systemic))::integer as code_id,
+    taken.ingredient_id as code,
+    taken.is_systemic,
+    taken.ingredient_id || if(taken.is_systemic, '', ':non-systemic') as group_id,
+    ingredient.ingredient_name || if(taken.is_systemic, '', ' (non-systemic)') as group_name
+from (select distinct ingredient_id, is_systemic from {{ ref('drug_exposure') }}) as taken
+inner join {{ ref('ingredient') }} as ingredient on taken.ingredient_id = ingredient.ingredient_id
+union all by name
+select 'death' as domain, 0 as code_id
