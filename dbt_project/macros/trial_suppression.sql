@@ -32,7 +32,7 @@ run_id, level, drug_id, drug_name, outcome, comparator, propensity_model
 {{ withheld('hides_n_comparators', 'n_comparators') }},
 {{ withheld('hides_events_users', 'events_users') }},
 {{ withheld('hides_events_comparators', 'events_comparators') }},
-{{ withheld('hides_events_users or hides_events_comparators', 'risk_users', 'risk_comparators') }},
+{{ withheld('hides_events_users or hides_events_comparators', 'person_years_users', 'person_years_comparators', 'risk_users', 'risk_comparators') }},
 {{ withheld(gives_events_away(), 'risk_difference', 'standard_error', 'ci_lower', 'ci_upper', 'p_value') }}
 {%- endmacro %}
 

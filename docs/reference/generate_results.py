@@ -6,7 +6,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from reindicate.protocols.new_user.tables import STATUSES
+from reindicate.report.verdict import STATUSES
 from reindicate.warehouse.project import DBT_PACKAGE
 
 PAGE = Path(__file__).with_name("results.md")

@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from reindicate.protocols.new_user.tables import STATUSES
+from reindicate.report.verdict import STATUSES
 from reindicate.study import Study, StudyFolder
 from reindicate.warehouse.results import open_results
 from reindicate_flows.steps import draw, show, tell, warn

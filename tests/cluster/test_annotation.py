@@ -17,7 +17,7 @@ from reindicate.runners import run_in_threads
 from reindicate.simulation.notes import write_simulated_notes
 from reindicate.study import StudyFolder, parse_study
 from reindicate.study.execution import Execution
-from reindicate.warehouse.project import DBT_PACKAGE
+from reindicate.warehouse.stored import create_stored_tables
 from reindicate_flows.cluster.runner import DaskRunner
 
 
@@ -57,8 +57,7 @@ def test_abstracts(scheduler, tmp_path):
 
     def annotate(runner):
         with duckdb.connect() as connection:
-            connection.execute("create schema literature; create schema estimates")
-            connection.execute((DBT_PACKAGE / "sources/literature.sql").read_text())
+            create_stored_tables(connection)
             abstracts.store_abstracts(connection, files, vocabulary, runner)
             return connection.sql("select concept_id, start from literature.mentions").fetchall()
 

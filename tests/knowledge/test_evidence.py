@@ -7,9 +7,9 @@ import pytest
 
 from reindicate.errors import ReindicateError
 from reindicate.evidence.joint import study_facts
-from reindicate.protocols.new_user.tables import TABLES, frame
 from reindicate.study import StudyFolder, load_study
 from reindicate.warehouse.results import publish, save_run, start_run
+from reindicate.warehouse.stored import result_frame
 from reindicate_flows.cli import main
 from tests.results.made_up import arms, query, trial
 
@@ -94,8 +94,8 @@ def pair(name, probability, indication="coronary artery disease", label_status="
 
 RUNS = {
     "screen": {
-        "effect_estimates": frame(TABLES["effect_estimates"], EFFECTS),
-        "drug_members": frame(TABLES["drug_members"], MEMBERS),
+        "effect_estimates": result_frame("effect_estimates", EFFECTS),
+        "drug_members": result_frame("drug_members", MEMBERS),
     },
     "literature": {
         "literature_rankings": pl.DataFrame(

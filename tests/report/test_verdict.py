@@ -2,11 +2,11 @@
 
 import pytest
 
-from reindicate.protocols.new_user.tables import STATUSES, TABLES
 from reindicate.report import formats
-from reindicate.report.verdict import Verdict, belief, judge
+from reindicate.report.verdict import STATUSES, Verdict, belief, judge
+from reindicate.warehouse.stored import frame_schema
 
-HIT = dict.fromkeys(TABLES["effect_estimates"]) | {
+HIT = dict.fromkeys(frame_schema("effect_estimates")) | {
     "protocol": "new_user",
     "comparator": "pooled",
     "status": "ok",

@@ -3,9 +3,9 @@
 import duckdb
 import polars as pl
 
-from reindicate.protocols.new_user.tables import TABLES, frame
 from reindicate.study import StudyFolder, parse_study
 from reindicate.warehouse.results import publish, save_run, start_run
+from reindicate.warehouse.stored import frame_schema, result_frame
 
 AWKWARD_NAMES = [
     "=HYPERLINK(1)",
@@ -29,7 +29,9 @@ def trial(drug, **values):
 
 def arms(n_users=1000, events_users=100, n_comparators=3000, events_comparators=450):
     """Counts, with every figure that a trial derives from them."""
-    figures = [name for name, kind in TABLES["effect_estimates"].items() if kind is pl.Float64]
+    figures = [
+        name for name, kind in frame_schema("effect_estimates").items() if kind is pl.Float64
+    ]
     return dict.fromkeys(figures, 0.25) | {
         "n_users": n_users,
         "events_users": events_users,
@@ -50,10 +52,7 @@ def new_study(root):
 def store(folder, min_cell_count=11, kind="screen", **rows):
     """Store and publish one run, and return its id."""
     study = parse_study({"name": "made up", "publish": {"min_cell_count": min_cell_count}})
-    frames = {
-        name: frame(TABLES[name], table) if name in TABLES else pl.DataFrame(table)
-        for name, table in rows.items()
-    }
+    frames = {name: result_frame(name, table) for name, table in rows.items()}
     with start_run(folder, study, kind) as run:
         save_run(run, frames, {})
         publish(folder, study)

@@ -9,7 +9,6 @@ import polars as pl
 import pytest
 
 from reindicate.errors import ReindicateError
-from reindicate.protocols.new_user.tables import TABLES
 from reindicate.study import load_study
 from reindicate.warehouse import connect
 from reindicate.warehouse.results import open_results, save_run, start_run
@@ -45,9 +44,6 @@ def test_every_estimated_column_is_published_with_a_comment(published):
     with open_results(published) as connection:
         tables = tables_in(connection, "main")
     assert set(CONTRACT.split()) <= set(tables["latest_effect_estimates"].types)
-    # Redraws differ from one another by a few people, so their mart leaves the counts out.
-    for name in TABLES.keys() - {"redraw_estimates"}:
-        assert set(tables[name].types) == {"run_id", *TABLES[name]}
     del tables["stored_format"]
     for name, table in tables.items():
         assert table.comment, name

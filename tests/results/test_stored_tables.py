@@ -1,23 +1,24 @@
-"""A screen's tables are declared twice: as frames in Python, and for dbt in SQL."""
+"""The dbt YAML alone says what a run may store."""
 
 import duckdb
 import pytest
 
-from reindicate.protocols.new_user.tables import TABLES
-from reindicate.warehouse.project import DBT_PACKAGE
+from reindicate.warehouse.stored import create_stored_tables, frame_schema, result_frame
 
 
-@pytest.fixture(scope="module")
-def declared():
+def test_an_undeclared_key_raises_wherever_it_first_occurs():
+    with pytest.raises(KeyError, match="risk_curves declares no stored column risc"):
+        result_frame("risk_curves", [{"risk": 0.1}] * 200 + [{"risc": 0.1}])
+
+
+def test_a_warehouse_gains_the_tables_and_columns_that_it_lacks_and_keeps_its_rows():
     with duckdb.connect() as connection:
         connection.execute("create schema estimates")
-        for name in ("estimates", "paper"):
-            connection.execute((DBT_PACKAGE / "sources" / f"{name}.sql").read_text())
-        yield connection
-
-
-@pytest.mark.parametrize("name", TABLES)
-def test_sql_declares_the_frames_columns_and_types(declared, name):
-    # Storing a frame would cast it to the declared types, and round without a word.
-    stored = declared.sql(f"select * exclude (run_id) from estimates.{name}").pl()
-    assert dict(stored.schema) == TABLES[name]
+        connection.execute("create table estimates.risk_curves as select 'old' as run_id")
+        create_stored_tables(connection)
+        for name in ("risk_curves", "drug_map"):
+            stored = connection.sql(f"select * exclude (run_id) from estimates.{name}").pl()
+            assert dict(stored.schema) == frame_schema(name)
+        assert connection.sql("select run_id, risk from estimates.risk_curves").fetchall() == [
+            ("old", None)
+        ]

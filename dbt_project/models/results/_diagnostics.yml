@@ -111,6 +111,7 @@ models:
         description: Users who have a yes/no covariate.
       - name: n_with_comparators
         data_type: bigint
+        meta: {count: index_dates}
         description: Comparators who have a yes/no covariate.
       - name: mean_users
         data_type: double
@@ -147,6 +148,7 @@ models:
         description: users or comparators.
       - name: n
         data_type: bigint
+        meta: {count: index_dates}
         description: Index dates in the bin.
       - name: bin_lower
         data_type: double
@@ -204,12 +206,14 @@ models:
         description: Index dates in the users' arm.
       - name: n_comparators
         data_type: bigint
+        meta: {count: index_dates}
         description: Index dates in the comparators' arm. One person can have several.
       - name: events_users
         data_type: bigint
         description: Users with the event during follow-up.
       - name: events_comparators
         data_type: bigint
+        meta: {count: index_dates}
         description: Comparators with the event during follow-up.
       - name: log_risk_ratio
         data_type: double
@@ -237,6 +241,7 @@ models:
         description: Its name.
       - name: n
         data_type: bigint
+        meta: {count: index_dates}
         description: Comparator index dates on this drug.
       - name: weighted_share
         data_type: double
@@ -290,4 +295,5 @@ models:
         description: Of the rest, those who had had the outcome. The others are the trial's `n_users`.
       - name: n_comparators_prior_outcome
         data_type: bigint
+        meta: {count: index_dates}
         description: Sampled comparators who had had the outcome. The others are its `n_comparators`.

@@ -57,6 +57,7 @@ models:
       - &n_comparators
         name: n_comparators
         data_type: bigint
+        meta: {count: index_dates}
         description: Index dates in the comparators' arm. One person can have several.
       - &events_users
         name: events_users
@@ -65,7 +66,16 @@ models:
       - &events_comparators
         name: events_comparators
         data_type: bigint
+        meta: {count: index_dates}
         description: Comparators with the event during follow-up.
+      - &person_years_users
+        name: person_years_users
+        data_type: double
+        description: Years that users were followed until the event or the end, unweighted.
+      - &person_years_comparators
+        name: person_years_comparators
+        data_type: double
+        description: Years that comparators were followed until the event or the end, unweighted.
       - &risk_users
         name: risk_users
         data_type: double
@@ -226,6 +236,8 @@ models:
       - *n_comparators
       - *events_users
       - *events_comparators
+      - *person_years_users
+      - *person_years_comparators
       - *risk_users
       - *risk_comparators
       - *risk_difference
@@ -256,6 +268,8 @@ models:
       - *n_comparators
       - *events_users
       - *events_comparators
+      - *person_years_users
+      - *person_years_comparators
       - *risk_users
       - *risk_comparators
       - *risk_difference
@@ -283,9 +297,11 @@ models:
         description: Days since the index date.
       - name: n_at_risk
         data_type: bigint
+        meta: {count: index_dates}
         description: People still followed and free of the outcome.
       - name: n_events
         data_type: bigint
+        meta: {count: index_dates}
         description: Events up to this day.
       - name: risk
         data_type: double

@@ -17,6 +17,7 @@ models:
         description: screen, literature, offlabel or preclinical.
       - name: is_latest
         data_type: boolean
+        meta: {derived: true}
         description: Whether it is the newest run of its kind.
       - name: run_number
         data_type: bigint

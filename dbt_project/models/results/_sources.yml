@@ -2,7 +2,6 @@ version: 2
 
 sources:
   - name: estimates
-    schema: estimates
     description: What every run stored, before small counts are suppressed. Each table has the grain of its mart.
     tables:
       - name: runs
@@ -23,6 +22,24 @@ sources:
       - name: attrition
       - name: code_set_matches
       - name: data_quality
+
+  - name: dry_run
+    description: Frames that are shown and never stored, so dbt has no table to read.
+    config: {enabled: false}
+    tables:
+      - name: feasibility
+        columns:
+          - {name: level, data_type: varchar}
+          - {name: drug_id, data_type: varchar}
+          - {name: drug_name, data_type: varchar}
+          - {name: outcome, data_type: varchar}
+          - {name: comparator, data_type: varchar}
+          - {name: n_users, data_type: bigint}
+          - {name: n_comparators, data_type: bigint, meta: {count: index_dates}}
+          - {name: n_events, data_type: bigint, meta: {count: index_dates}}
+          - {name: n_censored, data_type: bigint, meta: {count: index_dates}}
+          - {name: has_short_follow_up, data_type: boolean}
+          - {name: minimum_detectable_risk_difference, data_type: double}
 
 models:
   - name: trial_disclosure

@@ -6,14 +6,11 @@ from typing import Any
 
 from markupsafe import Markup
 
-from reindicate.protocols.new_user.tables import DRUG, TRIAL
 from reindicate.report import blocks, formats
 from reindicate.report.formats import Row
 from reindicate.report.published import Published
 from reindicate.report.verdict import Verdict, belief, judge
-
-DRUG_KEY = tuple(DRUG)
-TRIAL_KEY = tuple(TRIAL)
+from reindicate.warehouse.stored import DRUG_KEY, TRIAL_KEY
 
 # The tables that describe one trial, and the order of their rows.
 _DETAILS = {

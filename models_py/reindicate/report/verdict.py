@@ -2,11 +2,26 @@
 
 from enum import Enum
 
-from reindicate.protocols.new_user.tables import STATUSES
 from reindicate.report import formats
 from reindicate.report.formats import Row
 
 NOTABLE_HARMFUL_SHARE = 0.1
+
+STATUSES = {
+    "ok": "Passed every diagnostic.",
+    "no_comparators": "One arm is empty.",
+    "too_few_events": "Both arms together have too few events to estimate a risk.",
+    "too_few_comparators": "Under liu2021, the pool is too small to redraw comparators at 1:3.",
+    "too_few_people": "An arm's effective sample size is too small to judge balance.",
+    "inseparable": "Another ingredient nearly always starts with this one.",
+    "no_overlap": "Users and comparators are too different to compare.",
+    "extreme_weights": "A few people carry too much of an arm's weight.",
+    "unbalanced": "The arms still differ after weighting.",
+    "short_follow_up": "Too few people are followed to the end of follow-up.",
+    "competing_death": "Fewer outcomes may be due to more deaths.",
+    "harmful_comparators": "It looks helpful only beside comparators that look harmful.",
+    "failed": "The estimate could not be computed.",
+}
 
 _CHALLENGES = {
     "class_challenge": (

@@ -9,10 +9,12 @@ from reindicate.sql import identifier, transaction
 from reindicate.study import Study, StudyFolder
 from reindicate.warehouse.connection import limit_memory
 from reindicate.warehouse.project import DBT_PACKAGE
+from reindicate.warehouse.stored import create_stored_tables
 from reindicate.warehouse.study_tables import load_study_tables
 
-SCHEMAS = ("raw", "study", "literature", "offlabel", "knowledge", "estimates")
 COHORT_LAYERS = ("staging", "cleaning", "omop", "quality", "cohorts")
+SCHEMAS = ("raw", "study")
+SCHEMAS = ("raw", "study")
 
 
 def load_inputs(
@@ -25,8 +27,10 @@ def load_inputs(
             connection.execute(f"create schema if not exists {schema}")
         load_study_tables(connection, study, folder)
         load_raw_tables(connection, study.source, folder, DBT_PACKAGE, read_claims)
-        for declarations in sorted((DBT_PACKAGE / "sources").glob("*.sql")):
-            connection.execute(declarations.read_text(encoding="utf-8"))
+        create_stored_tables(connection)
+        connection.execute(
+            "create table if not exists raw.build (fingerprint varchar, is_complete boolean)"
+        )
         fingerprint = _fingerprint(connection, folder)
         connection.execute("delete from raw.build where fingerprint != ?", [fingerprint])
         connection.execute(

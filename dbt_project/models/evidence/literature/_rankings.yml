@@ -1,8 +1,7 @@
 version: 2
 
 sources:
-  - name: literature_estimates
-    schema: estimates
+  - name: estimates
     description: What every literature run stored.
     tables:
       - name: literature_rankings

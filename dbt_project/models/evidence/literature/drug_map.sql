@@ -7,4 +7,4 @@ select
     y,
     atc_level_1,
     n_abstracts
-from {{ source('literature_estimates', 'drug_map') }}
+from {{ source('estimates', 'drug_map') }}

@@ -8,4 +8,4 @@ select
     neighbour_name,
     neighbour_key,
     similarity
-from {{ source('literature_estimates', 'drug_neighbours') }}
+from {{ source('estimates', 'drug_neighbours') }}

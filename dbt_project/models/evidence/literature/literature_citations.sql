@@ -8,4 +8,4 @@ select
     pmid,
     title,
     year
-from {{ source('literature_estimates', 'literature_citations') }}
+from {{ source('estimates', 'literature_citations') }}

@@ -19,4 +19,4 @@ select
     n_disease_abstracts,
     n_shared_abstracts,
     is_known_indication
-from {{ source('literature_estimates', 'literature_rankings') }}
+from {{ source('estimates', 'literature_rankings') }}

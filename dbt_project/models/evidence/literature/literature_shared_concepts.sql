@@ -6,4 +6,4 @@ select
     concept_id,
     concept_name,
     weight
-from {{ source('literature_estimates', 'literature_shared_concepts') }}
+from {{ source('estimates', 'literature_shared_concepts') }}

@@ -6,4 +6,4 @@ select
     topic_id,
     drug_share,
     disease_share
-from {{ source('literature_estimates', 'literature_shared_topics') }}
+from {{ source('estimates', 'literature_shared_topics') }}

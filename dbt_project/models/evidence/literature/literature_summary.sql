@@ -3,4 +3,4 @@ select
     position,
     measure,
     value
-from {{ source('literature_estimates', 'literature_summary') }}
+from {{ source('estimates', 'literature_summary') }}

@@ -6,4 +6,4 @@ select
     position,
     topic_id,
     share
-from {{ source('literature_estimates', 'literature_topic_shares') }}
+from {{ source('estimates', 'literature_topic_shares') }}

@@ -3,4 +3,4 @@ select
     topic_id,
     label,
     corpus_share
-from {{ source('literature_estimates', 'literature_topics') }}
+from {{ source('estimates', 'literature_topics') }}

@@ -7,4 +7,4 @@ select
     accuracy,
     balanced_accuracy,
     precision
-from {{ source('literature_estimates', 'literature_validation') }}
+from {{ source('estimates', 'literature_validation') }}

@@ -7,12 +7,29 @@ sources:
     tables:
       - name: events
         description: One row per affirmed mention, fill or diagnosis of a drug or indication.
+        columns:
+          - {name: person_id, data_type: ubigint}
+          - {name: event_date, data_type: date}
+          - {name: is_drug, data_type: boolean}
+          - {name: item_id, data_type: integer}
+          - {name: sentence_id, data_type: bigint}
       - name: settings
         description: One row, with the number of people in the data and the co-mention window.
+        columns:
+          - {name: n_people, data_type: bigint}
+          - {name: window_days, data_type: integer}
       - name: disease_ranges
         description: The ICD codes of the known uses. One row per disease and range.
+        columns:
+          - {name: disease_key, data_type: varchar}
+          - {name: icd_version, data_type: integer}
+          - {name: first_code, data_type: varchar}
+          - {name: last_code, data_type: varchar}
       - name: disease_ids
         description: The identifiers of the known uses. One row per disease and identifier.
+        columns:
+          - {name: disease_key, data_type: varchar}
+          - {name: identifier, data_type: varchar}
 
 models:
   - name: claim_codes

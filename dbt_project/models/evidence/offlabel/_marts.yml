@@ -1,13 +1,17 @@
 version: 2
 
 sources:
-  - name: offlabel_estimates
-    schema: estimates
+  - name: estimates
     description: What every off-label run stored, before small counts are suppressed.
     tables:
       - name: offlabel_pairs
+        columns:
+          - {name: n_with_both, data_type: bigint}
+          - {name: n_drug_first, data_type: bigint}
       - name: offlabel_ablation
       - name: offlabel_summary
+        columns:
+          - {name: is_patient_level, data_type: boolean}
 
 models:
   - name: offlabel_pairs

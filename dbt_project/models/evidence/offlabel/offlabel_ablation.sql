@@ -13,4 +13,4 @@ select
     recall,
     f1,
     auc
-from {{ source('offlabel_estimates', 'offlabel_ablation') }}
+from {{ source('estimates', 'offlabel_ablation') }}

@@ -10,4 +10,4 @@ select
     nearest_treatment,
     nearest_similarity,
     nearest_basis
-from {{ source('preclinical_estimates', 'preclinical_scores') }}
+from {{ source('estimates', 'preclinical_scores') }}

@@ -11,4 +11,4 @@ select
     k,
     precision,
     chance
-from {{ source('preclinical_estimates', 'preclinical_validation') }}
+from {{ source('estimates', 'preclinical_validation') }}

@@ -1,11 +1,19 @@
 version: 2
 
 sources:
-  - name: paper
-    schema: estimates
+  - name: estimates
     description: The paper's evidence as stored. Each table has the grain of its mart.
     tables:
       - name: redraw_estimates
+        columns:
+          - {name: n_users, data_type: bigint}
+          - {name: n_comparators, data_type: bigint, meta: {count: index_dates}}
+          - {name: events_users, data_type: bigint}
+          - {name: events_comparators, data_type: bigint, meta: {count: index_dates}}
+          - {name: person_years_users, data_type: double}
+          - {name: person_years_comparators, data_type: double}
+          - {name: risk_users, data_type: double}
+          - {name: risk_comparators, data_type: double}
       - name: cohort_characteristics
 
 models:

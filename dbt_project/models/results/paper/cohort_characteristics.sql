@@ -13,4 +13,4 @@ select
         ),
         'n_people'
     ) }}
-from {{ with_run(source('paper', 'cohort_characteristics')) }}
+from {{ with_run(source('estimates', 'cohort_characteristics')) }}

@@ -4,13 +4,13 @@ import polars as pl
 from scipy import special
 
 from reindicate.estimators.balance import MAX_UNBALANCED_SHARE
-from reindicate.protocols.new_user.tables import ARM_COUNTS, TRIAL
 from reindicate.protocols.trials.diagnostics import MIN_EVENTS
 from reindicate.protocols.trials.ranking import IS_OK, with_q_values
+from reindicate.warehouse.stored import TRIAL_KEY
 
 Z = 1.96
-COUNTS = (*ARM_COUNTS, "n_covariates", "n_unbalanced_before", "n_unbalanced_after")
-RISKS = ("risk_users", "risk_comparators", "crude_risk_difference", "risk_difference")
+COUNTS = "^(n|events)_.*$"
+MEASURES = "^(risk|crude|person_years)_.*$"
 DETAILS = {
     "no_comparators": "nobody is eligible for one of the arms",
     "too_few_events": f"fewer than {MIN_EVENTS} events in both arms together",
@@ -22,9 +22,9 @@ DETAILS = {
 def summarise_redraws(trials: pl.DataFrame, redraws: pl.DataFrame) -> pl.DataFrame:
     """One row for each of `trials`, which say whether their pool `can_be_redrawn`."""
     difference = pl.col("risk_difference")
-    means = redraws.group_by(*TRIAL).agg(
+    means = redraws.group_by(TRIAL_KEY).agg(
         pl.col(COUNTS).mean(),
-        pl.col(RISKS).mean(),
+        pl.col(MEASURES).mean(),
         spread=difference.std(),
         unbalanced_share=(pl.col("n_unbalanced_after") / pl.col("n_covariates")).mean(),
     )
@@ -44,7 +44,7 @@ def summarise_redraws(trials: pl.DataFrame, redraws: pl.DataFrame) -> pl.DataFra
         .otherwise(pl.lit("ok"))
     )
     return (
-        trials.join(means, on=list(TRIAL), maintain_order="left")
+        trials.join(means, on=TRIAL_KEY, maintain_order="left")
         .with_columns(
             pl.col(COUNTS).round().cast(pl.Int64),
             status=status,

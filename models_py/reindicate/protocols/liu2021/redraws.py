@@ -6,8 +6,9 @@ import numpy as np
 
 from reindicate.estimators.arrays import Array
 from reindicate.estimators.balance import count_unbalanced
+from reindicate.estimators.survival import EVENT
 from reindicate.estimators.weights import Weights
-from reindicate.propensity.cohorts import NO_EVENT, Trial
+from reindicate.propensity.cohorts import Trial
 from reindicate.propensity.paper_balance import COMPARATORS_PER_USER, paper_smd
 from reindicate.protocols.trials.descriptions import Row
 from reindicate.protocols.trials.risks import arm_counts
@@ -53,8 +54,9 @@ def redrawn(context: TrialContext, trial: Trial, redraw: int) -> tuple[TrialCont
 
 def redraw_row(population: Population, outcome: int) -> Row:
     cohorts, rows = population.context.cohorts, population.rows
-    is_event = cohorts.event_day[rows, outcome] > NO_EVENT
-    counts = arm_counts(population.is_user, is_event)
+    follow_up = cohorts.follow_up(rows, cohorts.event_day[rows, outcome])
+    is_event = follow_up.ending == EVENT
+    counts = arm_counts(population, follow_up)
     if not population.has_both_arms:
         return counts
     own = population.trial.exposure.ingredient_covariates

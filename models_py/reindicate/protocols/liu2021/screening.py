@@ -9,7 +9,6 @@ from reindicate.propensity.paper_balance import COMPARATORS_PER_USER
 from reindicate.protocols.liu2021.inference import mark_candidates, summarise_redraws
 from reindicate.protocols.liu2021.redraws import redraw_row, redrawn
 from reindicate.protocols.new_user.challenges import mark_challenges
-from reindicate.protocols.new_user.tables import TRIAL
 from reindicate.protocols.trials.balance import Balance
 from reindicate.protocols.trials.descriptions import (
     Row,
@@ -37,6 +36,7 @@ from reindicate.protocols.trials.weighting import (
 )
 from reindicate.runners import Progress, Runner
 from reindicate.study import Study
+from reindicate.warehouse.stored import TRIAL_KEY
 
 NamedRows = list[tuple[str, Row]]
 
@@ -63,8 +63,8 @@ def estimate(
     tables = gather([as_tables([*rows, *describe_drugs(contexts, cohorts.trials)])])
 
     # So far this holds only the failures. One failed redraw fails its trial, and no other.
-    failed = tables["effect_estimates"].unique(list(TRIAL), keep="first", maintain_order=True)
-    trials = _trial_rows(contexts).join(failed, on=list(TRIAL), how="anti", maintain_order="left")
+    failed = tables["effect_estimates"].unique(TRIAL_KEY, keep="first", maintain_order=True)
+    trials = _trial_rows(contexts).join(failed, on=TRIAL_KEY, how="anti", maintain_order="left")
     estimates = pl.concat(
         [failed, summarise_redraws(trials, tables["redraw_estimates"])], how="diagonal_relaxed"
     )

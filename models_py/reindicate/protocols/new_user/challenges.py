@@ -7,13 +7,13 @@ import polars as pl
 
 from reindicate.protocols.new_user.emulation import Emulation, outcome_balance
 from reindicate.protocols.new_user.negative_controls import estimate_controls
-from reindicate.protocols.new_user.tables import TABLES, TRIAL, frame
 from reindicate.protocols.trials.descriptions import Row
 from reindicate.protocols.trials.ranking import IS_OK, mark_candidates
 from reindicate.protocols.trials.rows import NUMERICAL_ERRORS, failure
 from reindicate.protocols.trials.weighting import Contexts, trial_population, weighted_population
 from reindicate.runners import Runner
 from reindicate.study import Study
+from reindicate.warehouse.stored import TRIAL_KEY, result_frame
 
 # A challenge holds if it keeps at least this share of the benefit, as a relative risk reduction.
 MIN_RETAINED_BENEFIT = 0.5
@@ -23,13 +23,13 @@ HARMFUL_Z = 2.0
 MIN_BENEFIT_WITHOUT_HARMFUL = 0.75
 
 BENEFIT = -pl.col("risk_difference") / pl.col("risk_comparators")
-RETRIAL_COLUMNS = TABLES["effect_estimates"] | TABLES["secondary_estimates"]
 
 
 @dataclass(frozen=True)
 class Retrial:
     key: Row
-    """The candidate's row that the result is filed under, and the name of the analysis."""
+    """The candidate's row that the result is filed under."""
+    analysis: str
     trial_id: int
     left_out: list[int] = field(default_factory=list)
     """Comparator exposures."""
@@ -43,7 +43,10 @@ def challenge_candidates(
     runner: Runner,
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The estimates with their challenges marked, and the secondary estimates with them added."""
-    retrials = frame(RETRIAL_COLUMNS, runner(_retry, contexts, _retrials(contexts, estimates)))
+    planned = _retrials(contexts, estimates)
+    retrials = result_frame("effect_estimates", runner(_retry, contexts, planned)).with_columns(
+        analysis=pl.Series([retrial.analysis for retrial in planned], dtype=pl.String)
+    )
     secondary = pl.concat([secondary, retrials.select(secondary.columns)])
     cleared = retrials.filter(IS_OK, analysis="without_harmful_comparators")
     estimates = _discount_harmful_pools(estimates, cleared, study.analysis.fdr)
@@ -52,7 +55,7 @@ def challenge_candidates(
 
 def _retrials(contexts: Contexts, estimates: pl.DataFrame) -> list[Retrial]:
     retrials = []
-    for key in estimates.filter("is_candidate").select(*TRIAL).iter_rows(named=True):
+    for key in estimates.filter("is_candidate").select(*TRIAL_KEY).iter_rows(named=True):
         cohorts = contexts[key["propensity_model"]].cohorts
         trials = {
             trial.comparator: trial
@@ -60,17 +63,15 @@ def _retrials(contexts: Contexts, estimates: pl.DataFrame) -> list[Retrial]:
             if (trial.exposure.level, trial.exposure.drug_id) == (key["level"], key["drug_id"])
         }
         if "same_class" in trials:
-            retrials.append(
-                Retrial(key | {"analysis": "same_class"}, trials["same_class"].trial_id)
-            )
+            retrials.append(Retrial(key, "same_class", trials["same_class"].trial_id))
         if key["comparator"] == "pooled":
             pool = {
                 cohorts.exposures[each].drug_id: each
                 for each in trials["pooled"].comparator_exposures
             }
             if harmful := [pool[drug] for drug in _harmful(estimates, key["outcome"], list(pool))]:
-                analysis = {"analysis": "without_harmful_comparators"}
-                retrials.append(Retrial(key | analysis, trials["pooled"].trial_id, harmful))
+                analysis = "without_harmful_comparators"
+                retrials.append(Retrial(key, analysis, trials["pooled"].trial_id, harmful))
     return retrials
 
 
@@ -117,22 +118,22 @@ def _discount_harmful_pools(
     screened_again = mark_candidates(
         estimates.with_columns(
             benefit=BENEFIT, status=pl.when("is_candidate").then("status")
-        ).update(cleared.select(*TRIAL, *deciding), on=list(TRIAL)),
+        ).update(cleared.select(*TRIAL_KEY, *deciding), on=TRIAL_KEY),
         fdr,
     )
     flattered = screened_again.filter(
         IS_OK, ~pl.col("is_candidate"), MIN_BENEFIT_WITHOUT_HARMFUL * pl.col("benefit") > BENEFIT
     ).select(
-        *TRIAL,
+        *TRIAL_KEY,
         status=pl.lit("harmful_comparators"),
         status_detail=pl.lit("the benefit fades without the comparators that look harmful"),
     )
-    return mark_candidates(estimates.update(flattered, on=list(TRIAL)), fdr)
+    return mark_candidates(estimates.update(flattered, on=TRIAL_KEY), fdr)
 
 
 def mark_challenges(estimates: pl.DataFrame, secondary: pl.DataFrame) -> pl.DataFrame:
     for column, analysis in (("class_challenge", "same_class"), ("lag_challenge", "lagged")):
-        challenges = secondary.filter(IS_OK, analysis=analysis).select(*TRIAL, kept=BENEFIT)
+        challenges = secondary.filter(IS_OK, analysis=analysis).select(*TRIAL_KEY, kept=BENEFIT)
         result = (
             pl.when(pl.col("kept").is_null())
             .then(pl.lit("not_challenged"))
@@ -141,7 +142,7 @@ def mark_challenges(estimates: pl.DataFrame, secondary: pl.DataFrame) -> pl.Data
             .otherwise(pl.lit("failed"))
         )
         estimates = (
-            estimates.join(challenges, on=list(TRIAL), how="left", maintain_order="left")
+            estimates.join(challenges, on=TRIAL_KEY, how="left", maintain_order="left")
             .with_columns(pl.when("is_candidate").then(result).alias(column))
             .drop("kept")
         )

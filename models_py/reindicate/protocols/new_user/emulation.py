@@ -11,7 +11,7 @@ from reindicate.estimators.balance import count_unbalanced
 from reindicate.estimators.contrasts import Estimate
 from reindicate.estimators.cox import hazard_ratio
 from reindicate.estimators.sensitivity import e_values, minimum_detectable_difference
-from reindicate.estimators.survival import EVENT, FollowUp
+from reindicate.estimators.survival import FollowUp
 from reindicate.estimators.weights import Weights
 from reindicate.propensity.cohorts import NOT_AT_RISK
 from reindicate.protocols.new_user.negative_controls import MIN_CONTROLS_TO_DECIDE, Controls
@@ -82,7 +82,7 @@ class Emulation:
         status = {"status": self.status.name, "status_detail": self.status.detail}
         if self.population.has_both_arms:
             return status | self.risks.columns()
-        return status | arm_counts(self.population.is_user, self.follow_up.ending == EVENT)
+        return status | arm_counts(self.population, self.follow_up)
 
     def tables(self, controls: Controls) -> dict[str, Iterable[Row]]:
         population, outcome = self.population, self.balance.outcome

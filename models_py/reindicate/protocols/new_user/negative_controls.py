@@ -39,6 +39,11 @@ def estimate_controls(population: Population) -> Controls:
         np.array([flags[arm].sum(axis=0) for arm in population.weights.arms])
         for flags in (is_at_risk, is_event)
     )
+    is_comparator = ~population.is_user[:, None]
+    people_at_risk, people_with_event = (
+        np.count_nonzero(population.clusters.totals(flags & is_comparator), axis=0)
+        for flags in (is_at_risk, is_event)
+    )
     is_used = ~np.isin(first + np.arange(len(errors)), population.trial.exposure.excluded_controls)
     is_estimable = is_used & (events.min(axis=0) >= MIN_EVENTS_PER_ARM) & (errors > 0)
     is_estimable &= np.isfinite(log_ratios)
@@ -48,8 +53,10 @@ def estimate_controls(population: Population) -> Controls:
             "is_estimable": bool(is_estimable[control]),
             "n_users": int(sizes[0, control]),
             "n_comparators": int(sizes[1, control]),
+            "n_comparators_people": int(people_at_risk[control]),
             "events_users": int(events[0, control]),
             "events_comparators": int(events[1, control]),
+            "events_comparators_people": int(people_with_event[control]),
             "log_risk_ratio": log_ratios[control],
             "standard_error": errors[control],
         }

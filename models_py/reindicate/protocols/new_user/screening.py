@@ -70,14 +70,15 @@ def _emulate(contexts: Contexts, task: tuple[str, int]) -> Tables:
     rows: list[tuple[str, Row]] = []
     shared = controls = None
     for outcome in range(len(context.cohorts.outcomes)):
-        key = trial_key(context, trial, outcome) | estimate_defaults(context, trial)
+        key, defaults = trial_key(context, trial, outcome), estimate_defaults(context, trial)
         try:
             shared = shared or weighted_population(trial_population(context, trial))
             controls = controls or estimate_controls(shared)
             tables = Emulation(outcome_balance(shared, outcome), N_CURVE_POINTS).tables(controls)
+            tables["effect_estimates"] = [defaults | row for row in tables["effect_estimates"]]
             rows += [(name, key | row) for name, table in tables.items() for row in table]
         except NUMERICAL_ERRORS as error:
-            rows.append(("effect_estimates", key | failure(error)))
+            rows.append(("effect_estimates", key | defaults | failure(error)))
     return as_tables(rows)
 
 
@@ -110,6 +111,8 @@ def _test_synergy(contexts: Contexts, task: tuple[str, list[int]]) -> Tables:
                 {each.trial.comparator: outcome_balance(each, outcome) for each in shared}
             )
         except NUMERICAL_ERRORS as error:
-            row = failure(error)
-        rows.append(("synergy_estimates", trial_key(context, trials[0], outcome) | row))
+            row = {"status": failure(error)["status"]}
+        key = trial_key(context, trials[0], outcome)
+        del key["comparator"]
+        rows.append(("synergy_estimates", key | row))
     return as_tables(rows)

@@ -70,8 +70,6 @@ def _subset_row(
     subset = population.where(is_kept)
     follow_up = population.context.cohorts.follow_up(subset.rows, event_day[is_kept])
     if not subset.has_both_arms:
-        return {"status": NO_COMPARATORS.name} | arm_counts(
-            subset.is_user, follow_up.ending == EVENT
-        )
+        return {"status": NO_COMPARATORS.name} | arm_counts(subset, follow_up)
     status = diagnose(Balance(subset, outcome), follow_up)
     return {"status": status.name} | Risks(subset, follow_up, (outcome,)).columns()

@@ -67,6 +67,7 @@ class Balance:
         for smd in (before, after):
             reported[self.checked[np.argsort(-np.abs(smd[self.checked]))[:N_REPORTED]]] = True
         sizes = np.array([len(arm) for arm in self.population.weights.arms])
+        people = self._fewest_comparator_people()
         for column in np.flatnonzero(reported).tolist():
             name, domain = self._describe(column)
             means, weighted = self.before.mean[:, column], self.after.mean[:, column]
@@ -79,6 +80,7 @@ class Balance:
                 "is_unbalanced": bool(abs(after[column]) > SMD_THRESHOLD),
                 "n_with_users": counts[0],
                 "n_with_comparators": counts[1],
+                "n_with_comparators_people": round(people[column]) if is_flag else None,
                 "mean_users": means[0],
                 "mean_comparators": means[1],
                 "weighted_mean_users": weighted[0],
@@ -86,6 +88,13 @@ class Balance:
                 "smd_before": before[column],
                 "smd_after": after[column],
             }
+
+    def _fewest_comparator_people(self) -> Array:
+        """A lower bound on the people with each flag: a person's index dates together count 1."""
+        is_user = self.population.is_user
+        person_and_arm = 2 * self.population.people + is_user
+        share = 1 / np.bincount(person_and_arm)[person_and_arm]
+        return self._moments(Weights(is_user, share, share)).mean[1] * share[~is_user].sum()
 
     @property
     def _number_names(self) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from reindicate.estimators.survival import EVENT
 from reindicate.propensity.attention import STREAMS
 from reindicate.propensity.baseline import RECENCY_DAYS
 from reindicate.propensity.cohorts import Exposure, Trial
+from reindicate.protocols.trials.counts import counted
 from reindicate.protocols.trials.risks import Risks
 from reindicate.protocols.trials.weighting import Contexts, Population, TrialContext
 
@@ -32,17 +33,17 @@ TIME_LABELS = (
 def curve_rows(risks: Risks) -> Iterator[Row]:
     for arm, members, mean in zip(ARMS, risks.population.weights.arms, risks.means, strict=True):
         follow_up = risks.follow_up.take(members)
-        event_days = follow_up.day[follow_up.ending == EVENT]
+        people, is_event = risks.population.people[members], follow_up.ending == EVENT
         variances = np.square(risks.population.clusters.standard_error(mean.influence))
-        start = {"arm": arm, "day": 0, "n_at_risk": len(members), "n_events": 0}
+        start = {"arm": arm, "day": 0, **counted("n_at_risk", people), "n_events": 0}
         yield start | {"risk": 0.0, "ci_lower": 0.0, "ci_upper": 0.0}
         for day, value, variance in zip(risks.days.tolist(), mean.value, variances, strict=True):
             risk = Risk.of(value, variance, mean.effective_size)
             yield {
                 "arm": arm,
                 "day": day,
-                "n_at_risk": int((follow_up.day >= day).sum()),
-                "n_events": int((event_days <= day).sum()),
+                **counted("n_at_risk", people[follow_up.day >= day]),
+                **counted("n_events", people[is_event & (follow_up.day <= day)]),
                 "risk": risk.value,
             } | dict(zip(("ci_lower", "ci_upper"), risk.interval(), strict=True))
 
@@ -51,15 +52,15 @@ def preference_rows(population: Population) -> Iterator[Row]:
     preference = preference_scores(population.logit, population.is_user)
     bins = np.minimum(preference * N_PREFERENCE_BINS, N_PREFERENCE_BINS - 1).astype(np.intp)
     for arm, members in zip(ARMS, population.weights.arms, strict=True):
-        counts = np.bincount(bins[members], minlength=N_PREFERENCE_BINS)
         weighted = np.bincount(bins[members], population.weights.arm[members], N_PREFERENCE_BINS)
         for number in range(N_PREFERENCE_BINS):
+            in_bin = members[bins[members] == number]
             yield {
                 "arm": arm,
-                "n": int(counts[number]),
+                **counted("n", population.people[in_bin]),
                 "bin_lower": number / N_PREFERENCE_BINS,
                 "bin_upper": (number + 1) / N_PREFERENCE_BINS,
-                "share": counts[number] / len(members),
+                "share": len(in_bin) / len(members),
                 "weighted_share": weighted[number] / weighted.sum(),
             }
 
@@ -97,7 +98,7 @@ def pool_rows(population: Population) -> Iterator[Row]:
         yield {
             "comparator_drug_id": "other",
             "comparator_drug_name": f"{len(rest)} other drugs",
-            "n": int(counts[rest].sum()),
+            **counted("n", population.people[members[np.isin(exposure, rest)]]),
             "weighted_share": shares[rest].sum(),
         }
 
@@ -134,11 +135,14 @@ def exclusion_row(population: Population) -> Row:
     """What lies between the study's attrition and the arms of one outcome's trial."""
     cohorts, trial = population.context.cohorts, population.trial
     was_user, is_user = cohorts.member_is_user[trial.members], population.is_user
+    members = cohorts.member_rows[trial.members]
+    is_left_out = ~was_user
+    is_left_out[population.positions] = False
     n_starters = cohorts.n_index_dates[trial.exposure.exposure_id]
     return {
         "n_users_not_new": int(n_starters - was_user.sum()),
         "n_users_prior_outcome": int(was_user.sum() - is_user.sum()),
-        "n_comparators_prior_outcome": int((~was_user).sum() - (~is_user).sum()),
+        **counted("n_comparators_prior_outcome", cohorts.person[members[is_left_out]]),
     }
 
 

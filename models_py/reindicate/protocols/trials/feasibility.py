@@ -9,9 +9,10 @@ from reindicate.estimators.arrays import Array
 from reindicate.estimators.sensitivity import minimum_detectable_difference
 from reindicate.estimators.survival import CENSORED, EVENT, FollowUp, pseudo_values
 from reindicate.propensity.cohorts import NOT_AT_RISK, Cohorts
-from reindicate.protocols.new_user.tables import FEASIBILITY, frame
+from reindicate.protocols.trials.counts import counted
 from reindicate.protocols.trials.diagnostics import has_short_follow_up
 from reindicate.study import Study
+from reindicate.warehouse.stored import result_frame
 
 
 def feasibility(cohorts: Cohorts, study: Study) -> pl.DataFrame:
@@ -28,24 +29,24 @@ def feasibility(cohorts: Cohorts, study: Study) -> pl.DataFrame:
             is_user = cohorts.member_is_user[trial.members][is_at_risk]
             follow_up = cohorts.follow_up(members[is_at_risk], event_day[is_at_risk])
             is_short = has_short_follow_up(follow_up, is_user, horizon)
+            people = cohorts.person[members[is_at_risk]]
+            is_censored = (follow_up.ending == CENSORED) & (follow_up.day < horizon)
             rows.append(
                 trial.exposure.key
                 | {
                     "outcome": outcome,
                     "comparator": trial.comparator,
                     "n_users": int(is_user.sum()),
-                    "n_comparators": int((~is_user).sum()),
-                    "n_events": int((follow_up.ending == EVENT).sum()),
-                    "n_censored": int(
-                        (follow_up.day[follow_up.ending == CENSORED] < horizon).sum()
-                    ),
+                    **counted("n_comparators", people[~is_user]),
+                    **counted("n_events", people[follow_up.ending == EVENT]),
+                    **counted("n_censored", people[is_censored]),
                     "has_short_follow_up": is_short,
                     "minimum_detectable_risk_difference": (
                         None if is_short else _detectable(follow_up, is_user, horizon)
                     ),
                 }
             )
-    return frame(FEASIBILITY, rows)
+    return result_frame("feasibility", rows)
 
 
 def _detectable(follow_up: FollowUp, is_user: Array, horizon: int) -> float:

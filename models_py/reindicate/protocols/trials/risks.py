@@ -14,7 +14,10 @@ from reindicate.estimators.survival import EVENT, FollowUp, pseudo_values
 from reindicate.estimators.weights import Weights
 from reindicate.propensity.training_data import Endpoint
 from reindicate.protocols.trials.balance import predicted_risk
+from reindicate.protocols.trials.counts import counted
 from reindicate.protocols.trials.weighting import Population
+
+DAYS_PER_YEAR = 365.25
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ class Risks:
 
     def columns(self) -> dict[str, Any]:
         difference = self.difference
-        return arm_counts(self.population.is_user, self.follow_up.ending == EVENT) | {
+        return arm_counts(self.population, self.follow_up) | {
             "risk_users": self.contrast.users.value,
             "risk_comparators": self.contrast.comparators.value,
             "risk_difference": difference.value,
@@ -81,11 +84,13 @@ class Risks:
         ]
 
 
-def arm_counts(is_user: Array, is_event: Array) -> dict[str, Any]:
-    n_users, events_users = int(is_user.sum()), int((is_event & is_user).sum())
+def arm_counts(population: Population, follow_up: FollowUp) -> dict[str, Any]:
+    is_user, is_event = population.is_user, follow_up.ending == EVENT
     return {
-        "n_users": n_users,
-        "n_comparators": len(is_user) - n_users,
-        "events_users": events_users,
-        "events_comparators": int(is_event.sum()) - events_users,
+        "n_users": int(is_user.sum()),
+        "events_users": int((is_event & is_user).sum()),
+        "person_years_users": float(follow_up.day[is_user].sum() / DAYS_PER_YEAR),
+        **counted("n_comparators", population.people[~is_user]),
+        **counted("events_comparators", population.people[is_event & ~is_user]),
+        "person_years_comparators": float(follow_up.day[~is_user].sum() / DAYS_PER_YEAR),
     }

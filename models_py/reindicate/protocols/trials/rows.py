@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from reindicate.propensity.cohorts import Trial
-from reindicate.protocols.new_user.tables import TABLES, frame
 from reindicate.protocols.trials.descriptions import Row
 from reindicate.protocols.trials.weighting import TrialContext
+from reindicate.warehouse.stored import result_frame, tables_about_drugs
 
 Tables = dict[str, pl.DataFrame]
 # What a trial's own data can cause. Running out of memory, say, is no property of one trial.
@@ -49,12 +49,12 @@ def as_tables(rows: Iterable[tuple[str, Row]]) -> Tables:
     by_table = defaultdict(list)
     for name, row in rows:
         by_table[name].append(row)
-    return {name: frame(TABLES[name], table) for name, table in by_table.items()}
+    return {name: result_frame(name, table) for name, table in by_table.items()}
 
 
 def gather(parts: Iterable[Tables]) -> Tables:
-    tables = {name: [frame(columns, [])] for name, columns in TABLES.items()}
+    tables = {name: [result_frame(name)] for name in tables_about_drugs()}
     for part in parts:
         for name, table in part.items():
-            tables[name].append(table)
+            tables.setdefault(name, []).append(table)
     return {name: pl.concat(pieces, rechunk=True) for name, pieces in tables.items()}

@@ -76,8 +76,12 @@ class Population:
         return 0 < self.is_user.sum() < len(self.is_user)
 
     @cached_property
+    def people(self) -> Array:
+        return self.context.cohorts.person[self.rows]
+
+    @cached_property
     def clusters(self) -> Clusters:
-        return Clusters(self.context.cohorts.person[self.rows])
+        return Clusters(self.people)
 
     @cached_property
     def person_weights(self) -> tuple[Array, Array]:

@@ -6,8 +6,9 @@ from reindicate.report import blocks, formats
 from reindicate.report.blocks import Column, Section, figure, part, side_by_side, table
 from reindicate.report.figures import diagnostics, effects
 from reindicate.report.formats import number, whole
-from reindicate.report.screen import TRIAL_KEY, Screen, Trial, strongest
+from reindicate.report.screen import Screen, Trial, strongest
 from reindicate.report.sections.trial_table import DRUG, Q_VALUE, distinguishing_columns
+from reindicate.warehouse.stored import TRIAL_KEY
 
 MAX_BOXES = 40
 MAX_BALANCE_FIGURES = 2

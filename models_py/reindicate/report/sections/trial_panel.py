@@ -9,9 +9,10 @@ from reindicate.report.blocks import Column, element, figure, note, part, side_b
 from reindicate.report.figures import diagnostics, effects
 from reindicate.report.figures.effects import ForestRow
 from reindicate.report.formats import Row, label, number, percent, sentence_case
-from reindicate.report.screen import DRUG_KEY, Screen, Trial
+from reindicate.report.screen import Screen, Trial
 from reindicate.report.sections.classes import beside_members
 from reindicate.report.sections.trial_table import ARM_COUNTS, DIFFERENCE, STATUS, VERDICT
+from reindicate.warehouse.stored import DRUG_KEY
 
 MAX_OTHER_TRIALS = 12
 MAX_POOL_ROWS = 10

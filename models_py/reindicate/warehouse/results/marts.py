@@ -13,7 +13,7 @@ from reindicate.warehouse.results.stored_format import check_format
 
 def build_marts(folder: StudyFolder, study: Study, kinds: Iterable[str]) -> None:
     """A mart is tagged with the kinds of run that it shows."""
-    project = files_fingerprint(DBT_PACKAGE, "models/**/*.*", "macros/**/*.sql", "sources/*.sql")
+    project = files_fingerprint(DBT_PACKAGE, "models/**/*.*", "macros/**/*.sql")
     stale = sorted(set(kinds) - _built_kinds(folder, project))
     if not stale:
         return

@@ -9,11 +9,11 @@ from duckdb import DuckDBPyConnection
 from reindicate.errors import ReindicateError
 from reindicate.sql import identifier, transaction
 from reindicate.warehouse import connect, current_build
-from reindicate.warehouse.results.catalog import tables_in
 from reindicate.warehouse.results.history import restore_history
 from reindicate.warehouse.results.marts import build_marts
 from reindicate.warehouse.results.run import Run, utc_now, versions
 from reindicate.warehouse.results.stored_format import stamp_format
+from reindicate.warehouse.stored.frames import require_declared
 
 
 def save_run(run: Run, frames: Mapping[str, pl.DataFrame], copies: Mapping[str, str]) -> None:
@@ -55,17 +55,12 @@ def _insert_run(
     require_build(connection, run)
     for name, frame in frames.items():
         connection.register(f"frame_{name}", frame.to_arrow())
-    stored = tables_in(connection, "estimates")
     for name, relation in {**copies, **{name: f"frame_{name}" for name in frames}}.items():
-        target = f"estimates.{identifier(name)}"
-        rows = f"select cast($run as varchar) as run_id, * from {relation}"
-        if name not in stored:
-            connection.execute(f"create table {target} as {rows}", {"run": run.run_id})
-            continue
-        for column, data_type, *_ in connection.sql(f"describe {relation}").fetchall():
-            if column not in stored[name].types:
-                connection.execute(f"alter table {target} add {identifier(column)} {data_type}")
-        connection.execute(f"insert into {target} by name {rows}", {"run": run.run_id})
+        require_declared(name, connection.sql(f"from {relation}").columns)
+        connection.execute(
+            f"insert into estimates.{name} by name select $run as run_id, * from {relation}",
+            {"run": run.run_id},
+        )
     record = {
         "run_id": run.run_id,
         "kind": run.kind,

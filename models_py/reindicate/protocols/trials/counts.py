@@ -1,0 +1,11 @@
+"""Count index dates together with the people behind them, by whom a count is judged small."""
+
+import numpy as np
+
+from reindicate.estimators.arrays import Array
+
+
+def counted(column: str, people: Array) -> dict[str, int]:
+    """`people` has the person of each index date that the column counts."""
+    n_repeats = np.count_nonzero(np.diff(np.sort(people)) == 0)
+    return {column: len(people), f"{column}_people": len(people) - int(n_repeats)}

@@ -1,0 +1,82 @@
+"""Read the dbt YAML, which is the only declaration of result tables and their columns."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import yaml
+
+from reindicate.warehouse.project import DBT_PACKAGE
+
+Declaration = dict[str, Any]
+"""A model, source or column, as the YAML gives it."""
+Columns = dict[str, Declaration]
+
+RESULT_LAYERS = ("results", "evidence")
+DRUG_KEY = ("level", "drug_id", "drug_name")
+TRIAL_KEY = (*DRUG_KEY, "outcome", "comparator", "propensity_model")
+
+
+@cache
+def published_models() -> dict[str, Declaration]:
+    """The models that have a contract, by name."""
+    return {
+        model["name"]: model
+        for model in _declared("models")
+        if "contract" in model.get("config", {})
+    }
+
+
+@cache
+def source_tables() -> dict[tuple[str, str], Columns]:
+    """The columns of each source table, by schema and name."""
+    return {
+        (source.get("schema", source["name"]), table["name"]): _source_columns(source, table)
+        for source in _declared("sources")
+        for table in source["tables"]
+    }
+
+
+def tables_about_drugs() -> list[str]:
+    """The stored tables that a protocol's analysis fills."""
+    return [
+        name
+        for (schema, name), columns in source_tables().items()
+        if schema == "estimates"
+        and columns.keys() >= set(DRUG_KEY)
+        and published_models()[name]["config"]["tags"] == ["screen"]
+    ]
+
+
+def columns_of(declaration: Declaration) -> Columns:
+    return {column["name"]: column for column in declaration.get("columns", [])}
+
+
+def _source_columns(source: Declaration, table: Declaration) -> Columns:
+    """A run stores its model's columns, but for the derived ones, and any that the source adds.
+
+    Beside a count of index dates is the number of distinct people behind it.
+    """
+    model = published_models()[table["name"]] if source["name"] == "estimates" else {}
+    stored = {}
+    for name, column in (columns_of(model) | columns_of(table)).items():
+        meta = column.get("meta", {})
+        if "data_type" in column and not meta.get("derived"):
+            stored[name] = column
+        if meta.get("count") == "index_dates":
+            stored[f"{name}_people"] = {"data_type": "bigint"}
+    return stored
+
+
+def _declared(kind: str) -> Iterator[Declaration]:
+    for document in _documents():
+        yield from document.get(kind, [])
+
+
+@cache
+def _documents() -> list[Declaration]:
+    return [
+        yaml.load(path.read_bytes(), yaml.CSafeLoader)
+        for layer in RESULT_LAYERS
+        for path in sorted((DBT_PACKAGE / "models" / layer).rglob("*.yml"))
+    ]
