@@ -78,7 +78,7 @@ classes as (
     select
         ingredient_id,
         atc_code,
-        coalesce(max(preference), 0) as insistence,
+        coalesce(max(preference), 0) as preference,
         coalesce(sum(n_fills), 0) as n_fills,
         min(distance) as distance
     from evidence
