@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-import yaml
+from ruamel.yaml import YAML
 
 from reindicate.warehouse.project import DBT_PACKAGE
 
@@ -76,7 +76,7 @@ def _declared(kind: str) -> Iterator[Declaration]:
 @cache
 def _documents() -> list[Declaration]:
     return [
-        yaml.load(path.read_bytes(), yaml.CSafeLoader)
+        YAML(typ="safe").load(path)
         for layer in RESULT_LAYERS
         for path in sorted((DBT_PACKAGE / "models" / layer).rglob("*.yml"))
     ]
