@@ -32,45 +32,43 @@ baselines as materialized (
     select distinct
         starts.person_id,
         starts.index_date,
-        starts.index_date - settings.baseline_days as baseline_start
+        starts.index_date - settings.baseline_days as baseline_start,
+        starts.index_date - greatest(settings.baseline_days, 30) as counted_from
     from starts
     cross join settings
 ),
 
-visit_days as (
-    select distinct person_id, event_date from {{ ref('events') }}
-    where domain = 'diagnosis' and person_id in (select baselines.person_id from baselines)
-),
-
-visits as (
-    select
-        baselines.person_id,
-        baselines.index_date,
-        count(*) filter (visit_days.event_date >= baselines.baseline_start) as n_visits,
-        count(*) filter (visit_days.event_date >= baselines.index_date - 30) as n_recent_visits
-    from visit_days
-    inner join baselines
-        on
-            visit_days.person_id = baselines.person_id
-            and visit_days.event_date <= baselines.index_date
-            and visit_days.event_date
-            >= least(baselines.baseline_start, baselines.index_date - 30)
+counted_spans as (
+    select person_id, min(counted_from) as first_date, max(index_date) as last_date from baselines
     group by all
 ),
 
-fill_days as (
-    select distinct person_id, event_date from {{ ref('events') }}
-    where domain = 'drug' and person_id in (select baselines.person_id from baselines)
+event_days as (
+    select distinct events.person_id, events.event_date, events.domain = 'drug' as is_fill
+    from {{ ref('events') }} as events
+    inner join counted_spans
+        on
+            events.person_id = counted_spans.person_id
+            and events.event_date between counted_spans.first_date and counted_spans.last_date
+    where events.domain in ('diagnosis', 'drug')
 ),
 
-fills as (
-    select baselines.person_id, baselines.index_date, count(*) as n_fill_days
-    from fill_days
+day_counts as (
+    select
+        baselines.person_id,
+        baselines.index_date,
+        count_if(not days.is_fill and days.event_date >= baselines.baseline_start) as n_visits,
+        count_if(not days.is_fill and days.event_date >= baselines.index_date - 30)
+            as n_recent_visits,
+        count_if(
+            days.is_fill
+            and days.event_date between baselines.baseline_start and baselines.index_date - 1
+        ) as n_fill_days
+    from event_days as days
     inner join baselines
         on
-            fill_days.person_id = baselines.person_id
-            and fill_days.event_date >= baselines.baseline_start
-            and fill_days.event_date < baselines.index_date
+            days.person_id = baselines.person_id
+            and days.event_date between baselines.counted_from and baselines.index_date
     group by all
 ),
 
@@ -152,17 +150,15 @@ select
     followed.sex,
     followed.days_since_diagnosis,
     followed.days_enrolled,
-    coalesce(visits.n_visits, 0)::integer as n_visits,
-    coalesce(visits.n_recent_visits, 0)::integer as n_recent_visits,
-    coalesce(fills.n_fill_days, 0)::integer as n_fill_days,
+    coalesce(day_counts.n_visits, 0)::integer as n_visits,
+    coalesce(day_counts.n_recent_visits, 0)::integer as n_recent_visits,
+    coalesce(day_counts.n_fill_days, 0)::integer as n_fill_days,
     coalesce(stays.n_inpatient_days, 0)::integer as n_inpatient_days,
     followed.days_followed as follow_up_days,
     followed.follow_up_end,
     least(followed.days_followed, followed.days_on_drug)::integer as protocol_days
 from followed
-left join
-    visits
-    on followed.person_id = visits.person_id and followed.index_date = visits.index_date
-left join fills on followed.person_id = fills.person_id and followed.index_date = fills.index_date
+left join day_counts
+    on followed.person_id = day_counts.person_id and followed.index_date = day_counts.index_date
 left join stays on followed.person_id = stays.person_id and followed.index_date = stays.index_date
 order by index_id
