@@ -12,7 +12,9 @@
     {% if config.get('contract').enforced %}
         {% do get_assert_columns_equivalent(compiled_code) %}
     {% endif %}
-    {% if env_var('REINDICATE_SHARDING', '') and config.get('meta', {}).get('by_person') %}
+    {#- The plugin sets this variable. One of dbt's own would make it parse the project again. #}
+    {% if config.get('meta', {}).get('by_person')
+        and run_query("select getvariable('builds_on_shards')")[0][0] %}
         {% do build_on_shards() %}
     {% else %}
         {% set response, _ = adapter.execute(

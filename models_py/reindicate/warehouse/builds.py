@@ -20,8 +20,9 @@ def refresh_cohorts(
     with connect(folder) as connection:
         fingerprint = load_inputs(connection, study, folder, read_claims=True)
         if current_build(connection) != fingerprint:
-            with sharding(connection, folder, study, cluster) if cluster else nullcontext():
-                invoke_dbt(folder, study, ["run", "--select", "+tag:cohort_build"])
+            scope = sharding(connection, folder, study, cluster) if cluster else nullcontext()
+            with scope as shards:
+                invoke_dbt(folder, study, ["run", "--select", "+tag:cohort_build"], shards)
     return fingerprint
 
 

@@ -2,21 +2,23 @@
 
 import errno
 import os
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import duckdb
+from filelock import FileLock
 
+from reindicate.atomic import replacing
 from reindicate.errors import ReindicateError
 from reindicate.runners import available_cores
 from reindicate.sql import OFFLINE
 from reindicate.study import StudyFolder
 from reindicate.study.source import Source
 
-OWNER_ONLY = 0o077
+OWNER_ONLY = 0o600
 UNFINISHED_HEADER_BYTES = (0, 4096, 8192)
 USUAL_MEMORY_BYTES = 6_000_000_000
 # With fewer, DuckDB grows one hash table per aggregate, which cannot spill and outgrows any limit.
@@ -27,31 +29,6 @@ class WarehouseBusyError(ReindicateError):
     """Another process has the warehouse open."""
 
 
-class _PrivateFiles:
-    """DuckDB makes its write-ahead log under the process's umask, whenever it needs one."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._depth = 0
-        self.usual_umask = OWNER_ONLY
-
-    def __enter__(self) -> None:
-        with self._lock:
-            previous = os.umask(OWNER_ONLY)
-            if self._depth == 0:
-                self.usual_umask = previous
-            self._depth += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._depth -= 1
-            if self._depth == 0:
-                os.umask(self.usual_umask)
-
-
-private_files = _PrivateFiles()
-
-
 def duckdb_config(folder: StudyFolder) -> dict[str, Any]:
     """The same for every connection, or two in one process could not share the database."""
     return {
@@ -59,6 +36,7 @@ def duckdb_config(folder: StudyFolder) -> dict[str, Any]:
         "temp_directory": str(folder.private("spill")),
         "memory_limit": f"{memory_allowance()} bytes",
         "threads": duckdb_threads(),
+        "wal_autocheckpoint": "1000 TB",  # See `make_private_wal`.
     }
 
 
@@ -79,32 +57,43 @@ def memory_allowance(n_sharing: int = 1) -> int:
         return min(int(own.fetchall()[0][0]) // n_sharing, USUAL_MEMORY_BYTES)
 
 
+def make_private_wal(folder: StudyFolder) -> None:
+    """Make the write-ahead log before DuckDB does, which would let the umask decide who reads it.
+
+    A checkpoint deletes the log. So DuckDB takes none by itself until the warehouse is closed,
+    and whoever asks for one calls this afterwards.
+    """
+    _wal(folder).touch(OWNER_ONLY)
+    _wal(folder).chmod(OWNER_ONLY)
+
+
+def _wal(folder: StudyFolder) -> Path:
+    return folder.warehouse.with_name(f"{folder.warehouse.name}.wal")
+
+
 @contextmanager
 def connect(folder: StudyFolder, read_only: bool = False) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Files made inside the block are the owner's alone."""
-    with private_files, _open(folder, read_only) as connection:
+    with _open(folder, read_only) as connection:
+        if not read_only:
+            make_private_wal(folder)
         yield connection
 
 
 def _open(folder: StudyFolder, read_only: bool) -> duckdb.DuckDBPyConnection:
     path = folder.warehouse
+    if read_only and not path.exists():
+        raise ReindicateError(f"{path}: does not exist yet; run `reindicate screen` first")
     try:
-        if path.exists() and path.stat().st_size in UNFINISHED_HEADER_BYTES:
-            path.unlink()  # Its creation was cut short, so it holds nothing.
-        if path.exists():
-            if path.stat().st_mode & OWNER_ONLY:
-                path.chmod(0o600)
-        elif read_only:
-            raise ReindicateError(f"{path}: does not exist yet; run `reindicate screen` first")
+        _make_private_file(folder)
         return duckdb.connect(path, read_only=read_only, config=duckdb_config(folder))
     except OSError as error:
-        raise ReindicateError(
-            f"{error.filename}: {error.strerror}; keep the study in a folder that you own"
-        ) from None
+        advice = "free some space" if error.errno == errno.ENOSPC else "use a folder that you own"
+        raise ReindicateError(f"{error.filename}: {error.strerror}; {advice}") from None
     except (duckdb.IOException, duckdb.SerializationException) as error:
-        if os.strerror(errno.ENOSPC) in str(error):
+        # The middle of DuckDB's message is a path, which may hold any words.
+        if str(error).endswith(os.strerror(errno.ENOSPC)):
             raise ReindicateError(f"{path}: the disk is full; free some space") from None
-        if "lock" in str(error).replace("block", ""):
+        if str(error).startswith("IO Error: Could not set lock"):
             raise WarehouseBusyError(
                 f"{path}: another program has it open; close that program or wait for its run "
                 "(BI tools should open results.duckdb)"
@@ -112,3 +101,16 @@ def _open(folder: StudyFolder, read_only: bool) -> duckdb.DuckDBPyConnection:
         raise ReindicateError(
             f"{path}: cannot be opened; move it away, and the next run builds it again"
         ) from None
+
+
+def _make_private_file(folder: StudyFolder) -> None:
+    """Create the warehouse if it is missing, or if its creation was cut short."""
+    path = folder.warehouse
+    with FileLock(folder.private("locks") / path.name):
+        if not path.exists() or path.stat().st_size in UNFINISHED_HEADER_BYTES:
+            _wal(folder).unlink(missing_ok=True)
+            with replacing(path) as draft:
+                duckdb.connect(draft, config=dict(OFFLINE)).close()
+                draft.chmod(OWNER_ONLY)
+    if path.stat().st_mode & 0o077:  # Copying or unpacking a study can open it up.
+        path.chmod(OWNER_ONLY)

@@ -1,19 +1,21 @@
 """Run dbt in this process, from a private project inside the study's folder."""
 
-import contextlib
+import re
 import shutil
 import threading
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reindicate.errors import ReindicateError
 from reindicate.ingest.files.scans import USER_MESSAGE
 from reindicate.study import Study, StudyFolder, load_study
-from reindicate.warehouse.connection import connect
+from reindicate.warehouse.connection import connect, make_private_wal
 from reindicate.warehouse.inputs import load_inputs
 from reindicate.warehouse.parse_cache import shared_parse
-from reindicate.warehouse.project import DBT_PACKAGE, STUDY_PROJECT, link, repair_dbt_project
+from reindicate.warehouse.project import DBT_PACKAGE, PACKAGE_LINK, STUDY_PROJECT, link, repair_dbt_project, unlink
+from reindicate.warehouse.sharding import Shards
 
 if TYPE_CHECKING:
     from dbt.cli.main import dbtRunnerResult
@@ -25,9 +27,13 @@ QUIET_AND_LEAN = (
     "--no-send-anonymous-usage-stats",
     "--no-version-check",
 )
+# DuckDB's kind of error starts a line. Elsewhere, a message may hold any words of a path.
+ERROR_KIND = re.compile(r"^\s*(Out of Memory|Conversion) Error:", re.MULTILINE)
 
-# dbt keeps its flags and adapters in globals, and changes the working folder.
+# dbt keeps its flags and adapters in globals.
 _one_at_a_time = threading.Lock()
+# Tells the plugin, which dbt creates, what this process is building.
+in_progress: list[tuple[StudyFolder, Shards | None]] = []
 
 
 def run_dbt(
@@ -45,12 +51,10 @@ def run_dbt(
         invoke_dbt(folder, study, [command, *(["--select", *select] if select else [])])
 
 
-def invoke_dbt(folder: StudyFolder, study: Study, arguments: Sequence[str]) -> None:
+def invoke_dbt(folder: StudyFolder, study: Study, arguments: Sequence[str], shards: Shards | None = None) -> None:
     """Call dbt on a warehouse that this process holds open, its inputs loaded."""
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.main import dbtRunner
-
-    from reindicate.warehouse.plugin import already_loaded
 
     project = _private_project(folder, study)
     places = [
@@ -62,12 +66,15 @@ def invoke_dbt(folder: StudyFolder, study: Study, arguments: Sequence[str]) -> N
         "--target=study",
         "--target-path=target",
     ]
-    parse = contextlib.nullcontext() if (project / "models").exists() else shared_parse(project)
-    with _one_at_a_time, parse, contextlib.chdir(project), already_loaded(folder):
+    parse = nullcontext() if (project / "models").exists() else shared_parse(project)
+    with _one_at_a_time, parse:
+        in_progress.append((folder, shards))
         try:
             outcome = dbtRunner().invoke([*arguments, *places, *QUIET_AND_LEAN])
         finally:
+            in_progress.clear()
             DuckDBConnectionManager.close_all_connections()
+            make_private_wal(folder)  # dbt ends with a checkpoint.
     if not outcome.success:
         raise ReindicateError(_first_failure(outcome, folder))
 
@@ -76,12 +83,12 @@ def _private_project(folder: StudyFolder, study: Study) -> Path:
     repair_dbt_project(folder.root)
     project = folder.private("dbt")
     shutil.copytree(STUDY_PROJECT, project, copy_function=shutil.copyfile, dirs_exist_ok=True)
-    link(project / "dbt_packages" / "reindicate", DBT_PACKAGE)
+    link(project / PACKAGE_LINK, DBT_PACKAGE)
     for name in ("models", "macros"):
         if study.source and study.source.format == "custom":
             link(project / name, folder.root / name)
         else:
-            (project / name).unlink(missing_ok=True)
+            unlink(project / name)
     return project
 
 
@@ -99,9 +106,10 @@ def _first_failure(outcome: "dbtRunnerResult", folder: StudyFolder) -> str:
     message = failures[0]
     if written := USER_MESSAGE.search(message):
         return written[1]
-    if "Out of Memory" in message:
+    kinds = ERROR_KIND.findall(message)
+    if "Out of Memory" in kinds:
         return f"{folder.study_file}: the build ran out of memory; raise source.memory_limit_gb"
-    if "Conversion Error" in message:
+    if "Conversion" in kinds:
         # It quotes a value from the data.
         message = f"{message.partition(':')[0]}: a value has the wrong type"
     return f"dbt stopped at {' '.join(message.split())[:400]}; see {log}"

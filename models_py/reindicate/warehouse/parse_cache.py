@@ -1,6 +1,5 @@
 """Share dbt's parse of the installed models between studies. It holds nothing of any study."""
 
-import hashlib
 import os
 import shutil
 from collections.abc import Iterator
@@ -8,7 +7,9 @@ from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 
-from reindicate.warehouse.project import DBT_PACKAGE
+from reindicate.atomic import replacing
+from reindicate.fingerprints import fingerprint
+from reindicate.warehouse.project import DBT_PACKAGE, models_fingerprint
 
 
 @contextmanager
@@ -25,19 +26,13 @@ def shared_parse(project: Path) -> Iterator[None]:
     yield
     with suppress(OSError):
         if cached and not cached.exists():
-            cached.parent.mkdir(parents=True, exist_ok=True)
-            for outdated in cached.parent.glob("*.msgpack"):
-                outdated.unlink()
-            shutil.copyfile(parsed, draft := cached.with_suffix(f".{os.getpid()}"))
-            draft.replace(cached)
+            shutil.rmtree(cached.parent, ignore_errors=True)
+            cached.parent.mkdir(parents=True)
+            with replacing(cached) as draft:
+                shutil.copyfile(parsed, draft)
 
 
 def _cache_file() -> Path:
-    models = hashlib.sha256()
-    models.update(f"{version('dbt-core')} {version('dbt-duckdb')}".encode())
-    for path in sorted(DBT_PACKAGE.rglob("*.*")):
-        if path.suffix in (".sql", ".yml", ".md"):
-            models.update(os.fsencode(path) + path.read_bytes())
-    installation = hashlib.sha256(os.fsencode(DBT_PACKAGE)).hexdigest()[:16]
+    name = fingerprint(version("dbt-core"), version("dbt-duckdb"), models_fingerprint(DBT_PACKAGE))
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return home / "reindicate" / installation / f"{models.hexdigest()[:16]}.msgpack"
+    return home / "reindicate" / fingerprint(DBT_PACKAGE) / f"{name}.msgpack"

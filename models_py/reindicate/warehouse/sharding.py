@@ -5,7 +5,6 @@ dbt still runs once, on the warehouse, and keeps the order. For a model that say
 module. Every other model sees all people as usual, so thresholds and ids need no second rule.
 """
 
-import os
 import shutil
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -23,9 +22,6 @@ from reindicate.sql import identifier
 from reindicate.study import Study, StudyFolder
 from reindicate.study.execution import MAX_SHARDS
 from reindicate.warehouse.shards import Rows, ShardTask, build_shard, column_types, write_parquet
-
-# Read by the materialization. A dbt variable would make dbt parse the project again.
-SWITCH = "REINDICATE_SHARDING"
 
 
 @dataclass(frozen=True)
@@ -58,9 +54,16 @@ class Shards:
         self._lock = threading.Lock()
         self.failure: ReindicateError | None = None
 
-    def build(self, relation: str, sql: str, parents: Sequence[str], rules: Rules) -> None:
+    def build(self, relation: str, sql: str, parents: list[str], rules: Mapping[str, Any]) -> None:
         if self.failure:
             raise self.failure
+        try:
+            self._build(relation, sql, parents, Rules(**rules))
+        except ReindicateError as error:
+            self.failure = error  # dbt would present the cluster's trouble as the model's.
+            raise
+
+    def _build(self, relation: str, sql: str, parents: Sequence[str], rules: Rules) -> None:
         with self._connection.cursor() as cursor:
             with self._lock:
                 tasks = self._tasks(cursor, sql, parents, rules)
@@ -158,33 +161,17 @@ def _combined(parts: list[Rows], rules: Rules) -> str:
     return f"from ({rows}) order by {', '.join(rules.order)}" if rules.order else rows
 
 
-_in_use: dict[StudyFolder, Shards] = {}
-
-
 @contextmanager
 def sharding(
     connection: DuckDBPyConnection, folder: StudyFolder, study: Study, cluster: Cluster
-) -> Iterator[None]:
-    """Inside the block, dbt builds this study's person-level models on the cluster."""
+) -> Iterator[Shards]:
     # A run that was killed leaves its files.
     shutil.rmtree(folder.private("shards"), ignore_errors=True)
     directory = folder.private("shards")
-    _in_use[folder] = shards = Shards(connection, directory, study, cluster)
-    os.environ[SWITCH] = "on"
+    shards = Shards(connection, directory, study, cluster)
     try:
-        yield
+        yield shards
     except ReindicateError as dbt_stopped:
         raise shards.failure or dbt_stopped from None
     finally:
-        del os.environ[SWITCH], _in_use[folder]
         shutil.rmtree(directory, ignore_errors=True)
-
-
-def build_on_shards(folder: StudyFolder, model: Mapping[str, Any]) -> None:
-    shards = _in_use[folder]
-    try:
-        shards.build(model["relation"], model["sql"], model["parents"], Rules(**model["rules"]))
-    except ReindicateError as error:
-        # dbt would present the cluster's trouble as the model's.
-        shards.failure = shards.failure or error
-        raise

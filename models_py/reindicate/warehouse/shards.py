@@ -1,16 +1,16 @@
 """One shard's part of one dbt model: Parquet in, the model's own SQL, Parquet out."""
 
 import glob
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
+from reindicate.atomic import replacing
 from reindicate.runners import tasks_on_this_machine
 from reindicate.sql import OFFLINE, identifier, literal
-from reindicate.warehouse.connection import duckdb_threads, memory_allowance, private_files
+from reindicate.warehouse.connection import duckdb_threads, memory_allowance
 
 
 @dataclass(frozen=True)
@@ -62,14 +62,13 @@ def build_shard(memory_limit_gb: float | None, task: ShardTask) -> tuple[Rows, i
     """Return the rows and their number. The file appears whole, so a task can be run again."""
     n_sharing = tasks_on_this_machine.get()
     memory = f"{memory_limit_gb}GB" if memory_limit_gb else f"{memory_allowance(n_sharing)} bytes"
-    with private_files, tempfile.TemporaryDirectory(dir=task.output.parent) as scratch:
+    with replacing(task.output) as draft:
         config: dict[str, Any] = {
             **OFFLINE,
             "threads": duckdb_threads(n_sharing),
             "memory_limit": memory,
-            "temp_directory": str(Path(scratch, "spill")),
+            "temp_directory": str(draft.with_name("spill")),
         }
-        draft = Path(scratch, "draft.parquet")
         with duckdb.connect(config=config) as connection:
             for relation, rows in task.parents.items():
                 database, schema, _ = relation.split(".")
@@ -80,5 +79,4 @@ def build_shard(memory_limit_gb: float | None, task: ShardTask) -> tuple[Rows, i
                 )
             types = column_types(connection, task.sql)
             n_rows = write_parquet(connection, task.sql, draft)
-        draft.replace(task.output)
     return Rows([task.output], types), n_rows

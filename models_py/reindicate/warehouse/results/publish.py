@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 from reindicate.evidence.joint import link_evidence
 from reindicate.sql import attached, identifier, transaction
 from reindicate.study import Study, StudyFolder
-from reindicate.warehouse.connection import connect, private_files
+from reindicate.warehouse.connection import connect
 from reindicate.warehouse.results.catalog import tables_in
 from reindicate.warehouse.results.history import restore_history
 from reindicate.warehouse.results.marts import build_marts
@@ -73,7 +73,7 @@ def _swap(draft: Path, results: Path) -> None:
     with draft.open("rb+") as file:
         os.fsync(file.fileno())
     # A client that cannot write leaves no write-ahead log, which would corrupt the new file.
-    draft.chmod(READ_ONLY & ~private_files.usual_umask)
+    draft.chmod(READ_ONLY & draft.stat().st_mode)
     _write_ahead_log(results).unlink(missing_ok=True)
     draft.replace(results)
 
