@@ -16,13 +16,12 @@ from reindicate.simulation.world import World
 from reindicate.study import Study, StudyFolder, load_study
 from reindicate.validation.truth import TRIAL_KEY, require_known_truth, trial_truths
 from reindicate.warehouse import connect, write_dbt_project
+from reindicate_flows.launch import Flow, run_flow
 from reindicate_flows.literature import literature
 from reindicate_flows.offlabel import offlabel
 from reindicate_flows.preclinical import preclinical
-from reindicate_flows.quiet import QuietRunner
-from reindicate_flows.runners import Flow, run_flow
 from reindicate_flows.screen import screen
-from reindicate_flows.steps import progress, running_with, step, tell
+from reindicate_flows.steps import Display, displaying, progress, step, tell
 
 TEXT_MODULES = ("ahocorasick_rs", "tomotopy", "openTSNE")
 
@@ -51,7 +50,7 @@ def _gather_other_evidence(folder: StudyFolder) -> None:
 
 
 def _quietly(flow: Flow, folder: StudyFolder, study: Study) -> None:
-    with running_with(QuietRunner()):
+    with displaying(Display()):
         flow(folder, study)
 
 

@@ -15,7 +15,7 @@ from reindicate.study import Study, StudyFolder
 from reindicate.warehouse.connection import WarehouseBusyError
 from reindicate.warehouse.results import Run, publish, save_run, start_run
 from reindicate.warehouse.results.postgres import connect_postgres, publish_postgres
-from reindicate_flows.cluster import spreading
+from reindicate_flows.cluster import using_cluster
 from reindicate_flows.steps import step, tell, timing_steps
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -33,7 +33,7 @@ def recorded_run(folder: StudyFolder, study: Study, kind: str) -> Iterator[Run]:
         with start_run(folder, study, kind, tell_waiting) as run, timing_steps(run.timings):
             if study.knowledge.indications or study.knowledge.drugs:
                 _read_knowledge(folder, study)
-            with spreading(folder, study):
+            with using_cluster(folder, study):
                 yield run
     except Exception as error:
         # DuckDB, polars and numpy each report a full disk as an error of their own.

@@ -1,11 +1,11 @@
-"""Steps are plain functions. The runner in force decides what running one looks like."""
+"""Steps are plain functions. The current display decides how running one is shown."""
 
 import functools
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, ParamSpec, Protocol, TypeVar
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 if TYPE_CHECKING:
     import polars as pl
@@ -14,10 +14,11 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
-class StepRunner(Protocol):
-    """Whatever reaches a runner may be logged or shown, so it must be safe to publish."""
+class Display:
+    """Shows nothing. What reaches a display may be logged, so it must be safe to publish."""
 
-    def run(self, name: str, work: Callable[[], Result]) -> Result: ...
+    def run(self, name: str, work: Callable[[], Result]) -> Result:
+        return work()
 
     def progress(self, share: float) -> None: ...
 
@@ -28,23 +29,23 @@ class StepRunner(Protocol):
     def draw(self, title: str, make_image: Callable[[], str]) -> None: ...
 
 
-_runner: ContextVar[StepRunner] = ContextVar("runner")
+_display: ContextVar[Display] = ContextVar("display")
 _timings: ContextVar[dict[str, float]] = ContextVar("timings")
 
 
-def current_runner() -> StepRunner:
-    from reindicate_flows.terminal import TerminalRunner
+def current_display() -> Display:
+    from reindicate_flows.terminal import TerminalDisplay
 
-    return _runner.get(None) or TerminalRunner()
+    return _display.get(None) or TerminalDisplay()
 
 
 @contextmanager
-def running_with(runner: StepRunner) -> Iterator[None]:
-    token = _runner.set(runner)
+def displaying(display: Display) -> Iterator[None]:
+    token = _display.set(display)
     try:
         yield
     finally:
-        _runner.reset(token)
+        _display.reset(token)
 
 
 @contextmanager
@@ -63,9 +64,9 @@ def step(name: str) -> Callable[[Callable[Arguments, Result]], Callable[Argument
         @functools.wraps(function)
         def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
             started = time.perf_counter()
-            runner = current_runner()
-            with running_with(runner):
-                result = runner.run(name, lambda: function(*args, **kwargs))
+            display = current_display()
+            with displaying(display):
+                result = display.run(name, lambda: function(*args, **kwargs))
             _timings.get({})[name] = round(time.perf_counter() - started, 2)
             return result
 
@@ -76,21 +77,21 @@ def step(name: str) -> Callable[[Callable[Arguments, Result]], Callable[Argument
 
 def progress(share: float) -> None:
     """How much of the current step is done, from 0 to 1."""
-    current_runner().progress(share)
+    current_display().progress(share)
 
 
 def tell(text: str) -> None:
-    current_runner().tell(text, is_warning=False)
+    current_display().tell(text, is_warning=False)
 
 
 def warn(text: str) -> None:
-    current_runner().tell(text, is_warning=True)
+    current_display().tell(text, is_warning=True)
 
 
 def show(title: str, table: "pl.DataFrame") -> None:
-    current_runner().show(title, table)
+    current_display().show(title, table)
 
 
 def draw(title: str, make_image: Callable[[], str]) -> None:
     """`make_image` returns a `data:` URL, and is called only where pictures can be shown."""
-    current_runner().draw(title, make_image)
+    current_display().draw(title, make_image)

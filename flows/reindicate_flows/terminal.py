@@ -1,4 +1,4 @@
-"""Run steps in this process, showing them in the terminal."""
+"""Show steps in the terminal. Pictures are left to the report."""
 
 import re
 import time
@@ -11,7 +11,7 @@ from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedCo
 from rich.table import Table
 from rich.text import Text
 
-from reindicate_flows.steps import Result
+from reindicate_flows.steps import Display, Result
 
 if TYPE_CHECKING:
     import polars as pl
@@ -36,7 +36,7 @@ def cell_text(value: Any) -> str:
     return CONTROL_CHARACTERS.sub(" ", str(value))
 
 
-class TerminalRunner:
+class TerminalDisplay(Display):
     def __init__(self) -> None:
         self._console = Console(markup=False, highlight=False, emoji=False)
         if not self._console.is_terminal:
@@ -89,6 +89,3 @@ class TerminalRunner:
         self._console.print(f"\n{cell_text(title)}", style="bold")
         self._console.print(grid)
         self._console.print()
-
-    def draw(self, title: str, make_image: Callable[[], str]) -> None:
-        """Pictures are left to the report."""

@@ -11,7 +11,6 @@ def workers_can_import_these_tests():
     paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH", "")]
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", os.pathsep.join(filter(None, paths)))
-        patch.delenv("PREFECT_API_URL", raising=False)
         yield
 
 

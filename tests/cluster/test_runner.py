@@ -13,9 +13,9 @@ from reindicate.errors import ReindicateError
 from reindicate.study import StudyFolder, parse_study
 from reindicate.study.execution import Execution
 from reindicate_flows.cluster import runner as runner_module
-from reindicate_flows.cluster import spreading, work_runner
-from reindicate_flows.cluster.parcels import read_parcel, write_parcel
+from reindicate_flows.cluster import using_cluster, work_runner
 from reindicate_flows.cluster.runner import DaskRunner
+from reindicate_flows.cluster.worker import _load_shared, forget, save
 from tests.cluster import work
 from tests.cluster.scheduler import Scheduler
 from tests.results.processes import free_port
@@ -44,22 +44,22 @@ def test_any_other_setting_is_refused(typed):
 
 
 def test_a_missing_extra_gives_the_install_command(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "prefect_dask", None)
+    monkeypatch.setitem(sys.modules, "distributed", None)
     study = parse_study({"name": "study", "execution": {"dask": 2}}, "study.yml")
     with (
         pytest.raises(ReindicateError, match=r"pip install '.\[dask\]'"),
-        spreading(StudyFolder.of(tmp_path), study),
+        using_cluster(StudyFolder.of(tmp_path), study),
     ):
         pass
 
 
-@pytest.mark.parametrize("is_mapped", [False, True])
-def test_parcels_keep_any_array_and_are_never_changed(tmp_path, is_mapped):
+def test_shared_arrays_come_back_whole_and_are_never_changed(tmp_path):
     square = np.arange(36.0).reshape(6, 6)
     arrays = [np.ones(3, np.int8), square, square.T, square[::2, 1], np.zeros((0, 3))]
-    write_parcel(arrays, tmp_path / "parcel")
+    save(arrays, tmp_path / "shared")
     for _ in range(2):
-        for read, written in zip(read_parcel(tmp_path / "parcel", is_mapped), arrays, strict=True):
+        forget()
+        for read, written in zip(_load_shared(tmp_path / "shared"), arrays, strict=True):
             np.testing.assert_array_equal(read, written, strict=True)
             assert read.flags.aligned
             read[...] = -1
@@ -96,7 +96,7 @@ def test_a_worker_with_another_release_is_refused(scheduler, tmp_path, monkeypat
 
 
 def test_a_worker_that_cannot_see_the_study_says_so(scheduler, tmp_path, monkeypatch):
-    monkeypatch.setattr(runner_module, "write_parcel", lambda contents, path: None)
+    monkeypatch.setattr(runner_module, "save", lambda contents, path: None)
     with (
         dask_runner(tmp_path, scheduler.address) as runner,
         pytest.raises(ReindicateError, match="storage that workers mount at the same path"),
@@ -107,7 +107,7 @@ def test_a_worker_that_cannot_see_the_study_says_so(scheduler, tmp_path, monkeyp
 def test_ctrl_c_reaches_a_thread_that_waits_for_workers(scheduler, tmp_path):
     study = parse_study({"name": "study", "execution": {"dask": scheduler.address}}, "study.yml")
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)
-    with spreading(StudyFolder.of(tmp_path), study), ThreadPoolExecutor(1) as thread:
+    with using_cluster(StudyFolder.of(tmp_path), study), ThreadPoolExecutor(1) as thread:
         waiting = thread.submit(list, work_runner()(work.sleep, None, [3]))
         with pytest.raises(KeyboardInterrupt):
             signal.raise_signal(signal.SIGINT)
@@ -149,7 +149,7 @@ def test_local_workers_are_private_and_leave_nothing(tmp_path, capfd):
     with dask_runner(tmp_path, 2) as runner:
         assert list(runner(work.add, [1, 2, 3], range(3))) == [1, 3, 5]
         assert {address.ip for address in set(listeners()) - listening} == {"127.0.0.1"}
-        assert runner._session().client.scheduler.address.startswith("tls://")
+        assert runner._client().scheduler.address.startswith("tls://")
     left = set(this.children(recursive=True)) - earlier
     # Python's own tracker of semaphores ends with this process.
     assert all("resource_tracker" in " ".join(process.cmdline()) for process in left)

@@ -11,9 +11,9 @@ from tests.sources.deliveries import EXTRACT, STATIN, load, write_study
 
 CRASH = """
 import sys
-from reindicate.study import Study, StudyFolder
-from reindicate_flows.runners import run_flow
-run_flow(lambda *_: int(sys.argv[2]), StudyFolder.of(sys.argv[1]), Study(name="crash"))
+from reindicate_flows import cli, screen
+screen.screen = lambda *_: int(sys.argv[2])
+sys.exit(cli.main(["screen", sys.argv[1]]))
 """
 
 
@@ -28,6 +28,7 @@ def test_a_cell_under_the_wrong_header_is_shown_by_its_shape(tmp_path, cells, sh
 
 
 def test_a_crash_shows_its_type_and_logs_its_text_privately(tmp_path):
+    (tmp_path / "study.yml").write_text("name: crash")
     crashed = subprocess.run(
         [sys.executable, "-c", CRASH, tmp_path, "Jane Roe"], capture_output=True, text=True
     )

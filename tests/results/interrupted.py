@@ -11,8 +11,8 @@ from pathlib import Path
 
 from reindicate.study import StudyFolder
 from reindicate_flows.cli import main
-from reindicate_flows.steps import running_with
-from reindicate_flows.terminal import TerminalRunner
+from reindicate_flows.steps import displaying
+from reindicate_flows.terminal import TerminalDisplay
 from tests.results.studies import latest_estimates, run_ids, screen
 
 
@@ -22,7 +22,7 @@ def killed(study_file, step, after_seconds):
     def kill():
         os.kill(os.getpid(), signal.SIGKILL)
 
-    class DoomedRunner(TerminalRunner):
+    class DoomedDisplay(TerminalDisplay):
         def run(self, name, work):
             if name != step:
                 return super().run(name, work)
@@ -30,7 +30,7 @@ def killed(study_file, step, after_seconds):
             work()
             return kill()
 
-    with running_with(DoomedRunner()):
+    with displaying(DoomedDisplay()):
         main(["screen", study_file])
 
 

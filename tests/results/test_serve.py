@@ -18,7 +18,7 @@ from playwright.sync_api import expect, sync_playwright
 from reindicate.errors import ReindicateError
 from reindicate.study import load_study
 from reindicate.warehouse.results.run import study_lock
-from reindicate_flows.discretion import discreetly
+from reindicate_flows.launch import redacting_errors
 from reindicate_flows.server.forms import Form
 from tests.results.made_up import AWKWARD_NAMES, query
 from tests.results.processes import COMMAND, free_port, reindicate
@@ -187,7 +187,7 @@ def test_a_form_changes_its_own_sections_only_and_names_no_new_file(first_screen
 
 def test_an_unexpected_error_reaches_prefect_without_its_text(screened):
     with pytest.raises(ReindicateError, match="unexpected ValueError") as raised:
-        discreetly(lambda: int("patient 4711"), screened)
+        redacting_errors(lambda: int("patient 4711"), screened)
     assert "4711" not in str(raised.value)
     assert raised.value.__context__ is None
     assert "4711" in (screened.private("logs") / "error.log").read_text()

@@ -11,8 +11,8 @@ import pytest
 
 from reindicate.warehouse import connect
 from reindicate.warehouse.results.run import study_lock
-from reindicate_flows.steps import running_with
-from reindicate_flows.terminal import TerminalRunner
+from reindicate_flows.steps import displaying
+from reindicate_flows.terminal import TerminalDisplay
 from tests.results.processes import COMMAND, Client
 from tests.results.studies import latest_estimates, run_ids, screen
 
@@ -76,7 +76,7 @@ def test_a_second_run_queues(screened):
     assert (second.returncode, len(run_ids(screened))) == (0, 2)
 
 
-class Colleague(TerminalRunner):
+class Colleague(TerminalDisplay):
     """Does something just before the results are stored, and leaves when the run waits."""
 
     def __init__(self, act):
@@ -95,7 +95,7 @@ class Colleague(TerminalRunner):
 
 def test_a_run_waits_for_whoever_opened_the_warehouse_during_training(screened):
     colleague = Colleague(lambda: Client(screened.warehouse, "read"))
-    with running_with(colleague):
+    with displaying(colleague):
         assert screen(screened).status == 0
     assert colleague.client.process.returncode == -signal.SIGKILL
     assert len(run_ids(screened)) == 2
@@ -106,7 +106,7 @@ def test_a_run_is_dropped_if_a_rebuild_was_left_half_done_during_training(screen
         with connect(screened) as warehouse:
             warehouse.execute("update raw.build set is_complete = false")
 
-    with running_with(Colleague(start_rebuilding)):
+    with displaying(Colleague(start_rebuilding)):
         outcome = screen(screened)
     assert outcome.status == 1
     assert "rebuilt during this run" in outcome.errors

@@ -1,4 +1,4 @@
-"""Spread a run's work over Dask workers, if its study asks for that."""
+"""Give a run's work to Dask workers, if its study asks for that."""
 
 import shutil
 import signal
@@ -24,14 +24,14 @@ def work_runner() -> Runner:
 
 
 @contextmanager
-def spreading(folder: StudyFolder, study: Study) -> Iterator[None]:
-    """Call it holding the study's lock. Nothing is started until there is work for it."""
+def using_cluster(folder: StudyFolder, study: Study) -> Iterator[None]:
+    """The caller holds the study's lock. No worker is started until there is work for it."""
     for left_by_a_killed_run in ("cluster", "shards"):
         shutil.rmtree(folder.private(left_by_a_killed_run), ignore_errors=True)
     if study.execution.dask is None:
         yield
         return
-    require_extra("dask", "prefect_dask", "distributed")
+    require_extra("dask", "distributed")
     from reindicate_flows.cluster.runner import DaskRunner
 
     runner = DaskRunner(folder, study.execution)

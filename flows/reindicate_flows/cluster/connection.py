@@ -70,8 +70,5 @@ def _local_cluster(n_workers: int, scratch: Path) -> LocalCluster:
         local_directory=str(scratch),
         silence_logs=logging.CRITICAL,
         preload=[__name__],
-        env={
-            "POLARS_MAX_THREADS": str(available_cores() // n_workers),
-            "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
-        },
+        env={"POLARS_MAX_THREADS": str(available_cores() // n_workers)},
     )

@@ -1,6 +1,5 @@
 """The runner that gives work to Dask."""
 
-import contextvars
 import shutil
 import threading
 import time
@@ -8,43 +7,35 @@ import uuid
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from distributed import Client, KilledWorker
+import joblib
+from distributed import Client, Future, KilledWorker
+from distributed.comm import get_address_host
 
 from reindicate.errors import ReindicateError
 from reindicate.runners import Result, started_ahead
 from reindicate.study import StudyFolder
 from reindicate.study.execution import Execution
 from reindicate_flows.cluster.connection import connected
-from reindicate_flows.cluster.parcels import read_parcel, write_parcel
-from reindicate_flows.cluster.submitters import Submit, Submitted, submitter
-from reindicate_flows.cluster.worker import Ticket, WorkFailedError, forget, releases
+from reindicate_flows.cluster.worker import Task, WorkFailedError, forget, perform, releases, save
 
 POLL_SECONDS = 1
 SETTING = "study.yml: execution.dask"
-
-
-@dataclass(frozen=True)
-class _Session:
-    client: Client
-    submit: Submit
-    directory: Path
 
 
 class DaskRunner:
     """Safe to call from several threads."""
 
     def __init__(self, folder: StudyFolder, execution: Execution) -> None:
-        self._folder = folder
+        # Its own, since a worker may still be finishing the task of a killed run.
+        self._directory = folder.private("cluster") / uuid.uuid4().hex
         self._execution = execution
-        self._run_context = contextvars.copy_context()
         self._closing = ExitStack()
         self._lock = threading.RLock()
-        self._started: _Session | None = None
+        self._connected: Client | None = None
         self._numbers = count()
         self._last_shared: tuple[Any, Path] | None = None
         self._is_abandoned = False
@@ -54,31 +45,31 @@ class DaskRunner:
     ) -> Iterator[Result]:
         if isinstance(items, Sized) and not len(items):
             return
-        session, threads = self._session(), self._threads_by_host()
+        client, threads = self._client(), self._threads_by_host()
         # Fewer tasks than threads can each have more of their machine.
         most = len(items) if isinstance(items, Sized) else threads.total()
         tasks_by_host = {host: min(n_threads, most) for host, n_threads in threads.items()}
-        shared_path = self._hand_over(shared)
-        unfinished: dict[Path, Submitted] = {}
+        shared_file = self._save_shared(shared)
+        unfinished: dict[Path, Future] = {}
 
-        def start(item: Any) -> Path:
-            write_parcel((work, item), path := self._new_path())
-            ticket = Ticket(shared_path, path, releases(), tasks_by_host)
-            unfinished[path] = session.submit(work.__name__.strip("_"), ticket)
-            return path
+        def start(item: Any) -> Task:
+            save((work, item), path := self._new_path())
+            task = Task(shared_file, path, releases(), tasks_by_host)
+            key = f"{work.__name__.strip('_')}-{path.parent.name}-{path.name}"
+            unfinished[path] = client.submit(perform, task, key=key)
+            return task
 
         try:
-            for path in started_ahead(start, items, 2 * threads.total()):
-                result = self._result(unfinished[path])
+            for task in started_ahead(start, items, 2 * threads.total()):
+                result = self._result(task, unfinished[task.input_file])
                 # Released first: Dask would run it again if its worker died now.
-                submitted = unfinished.pop(path)
-                submitted.future.release()
-                submitted.ticket.outcome.unlink()
-                path.unlink()
+                unfinished.pop(task.input_file).release()
+                task.input_file.unlink()
+                task.output_file.unlink()
                 yield result
         finally:
-            for submitted in unfinished.values():
-                submitted.future.release()
+            for future in unfinished.values():
+                future.release()
 
     def capacity(self) -> int:
         return self._threads_by_host().total()
@@ -90,34 +81,31 @@ class DaskRunner:
     def close(self) -> None:
         self._closing.close()
 
-    def _session(self) -> _Session:
+    def _client(self) -> Client:
         with self._lock:
-            if self._started is None:
+            if self._connected is None:
                 assert self._execution.dask is not None
-                # Its own, since a worker may still be finishing the task of a killed run.
-                directory = self._folder.private("cluster") / uuid.uuid4().hex
-                directory.mkdir(mode=0o700)
-                self._closing.callback(shutil.rmtree, directory.parent, ignore_errors=True)
-                client = self._closing.enter_context(connected(self._execution.dask, directory))
-                self._closing.callback(_forget_on_workers, client)
-                submit = self._closing.enter_context(submitter(client, self._run_context))
-                self._started = _Session(client, submit, directory)
-            return self._started
+                self._directory.mkdir(mode=0o700, exist_ok=True)
+                self._closing.callback(shutil.rmtree, self._directory.parent, ignore_errors=True)
+                connection = connected(self._execution.dask, self._directory)
+                self._connected = self._closing.enter_context(connection)
+                self._closing.callback(_forget_on_workers, self._connected)
+            return self._connected
 
     def _new_path(self) -> Path:
-        return self._session().directory / str(next(self._numbers))
+        return self._directory / str(next(self._numbers))
 
-    def _hand_over(self, shared: Any) -> Path:
-        """As a file, which a worker that joins or restarts can read as well as the first ones."""
+    def _save_shared(self, shared: Any) -> Path:
+        """A file, unlike Dask's own memory, also serves a worker that joins or restarts later."""
         with self._lock:
             if self._last_shared is None or self._last_shared[0] is not shared:
-                write_parcel(shared, path := self._new_path())
+                save(shared, path := self._new_path())
                 self._last_shared = shared, path
             return self._last_shared[1]
 
     def _threads_by_host(self) -> Counter[str]:
         """Waits while there is no worker."""
-        client = self._session().client
+        client = self._client()
         deadline = time.monotonic() + self._execution.wait_seconds
         while self._is_abandoned or not (workers := _workers(client)):
             if self._is_abandoned:
@@ -129,18 +117,17 @@ class DaskRunner:
                 )
             time.sleep(POLL_SECONDS)
         threads: Counter[str] = Counter()
-        for worker in workers:
-            threads[worker["host"]] += worker["nthreads"]
+        for address, n_threads in workers.items():
+            threads[get_address_host(address)] += n_threads
         return threads
 
-    def _result(self, submitted: Submitted) -> Any:
-        while not _has_ended(submitted):
+    def _result(self, task: Task, future: Future) -> Any:
+        while not _has_ended(future):
             self._threads_by_host()
         try:
-            submitted.future.result()
-            submitted.raise_failure()
+            future.result()
         except WorkFailedError:
-            raise read_parcel(submitted.ticket.outcome) from None
+            raise joblib.load(task.output_file) from None
         except ReindicateError:
             raise
         except KilledWorker:
@@ -150,25 +137,26 @@ class DaskRunner:
             ) from None
         except Exception as error:
             # Work fails as WorkFailedError, so this is the cluster's and quotes no data.
-            _workers(self._session().client)
+            _workers(self._client())
             raise ReindicateError(
                 f"{SETTING}: the cluster could not run the work ({type(error).__name__}: "
                 f"{' '.join(str(error).split())[:200]}); the scheduler and workers need this "
                 "release of reindicate, with the same extras"
             ) from None
-        return read_parcel(submitted.ticket.outcome)
+        return joblib.load(task.output_file)
 
 
-def _has_ended(submitted: Submitted) -> bool:
+def _has_ended(future: Future) -> bool:
     with suppress(Exception):
-        submitted.future.exception(timeout=POLL_SECONDS)
-    return bool(submitted.future.done())
+        future.exception(timeout=POLL_SECONDS)
+    return bool(future.done())
 
 
-def _workers(client: Client) -> list[dict[str, Any]]:
+def _workers(client: Client) -> dict[str, int]:
+    """Each worker's address and number of threads."""
     if client.status == "running":
         with suppress(OSError):
-            return list(client.sync(client.scheduler.identity, n_workers=-1)["workers"].values())
+            return dict(client.nthreads())
     raise ReindicateError(
         f"{SETTING}: the scheduler stopped answering; start it and run again "
         "(finished steps are kept)"

@@ -1,4 +1,4 @@
-"""What a worker does. Dask and Prefect carry a ticket; the data goes through the study's folder."""
+"""What a worker does. Dask carries only paths; the data goes through the study's folder."""
 
 import pickle
 import threading
@@ -9,30 +9,32 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import joblib
+from distributed import get_worker
 from threadpoolctl import threadpool_limits
 
+from reindicate.atomic import replacing
 from reindicate.errors import ReindicateError
 from reindicate.runners import tasks_on_this_machine
-from reindicate_flows.cluster.parcels import read_parcel, write_parcel
 
 # Hashes draw samples and stand for people, and they change between releases of DuckDB and polars.
 MUST_MATCH = ("reindicate", "duckdb", "polars", "numpy", "scipy", "torch")
 
 
 @dataclass(frozen=True)
-class Ticket:
-    shared: Path
-    task: Path
+class Task:
+    shared_file: Path
+    input_file: Path
     releases: dict[str, str]
     tasks_by_host: dict[str, int]
 
     @property
-    def outcome(self) -> Path:
-        return self.task.with_suffix(".outcome")
+    def output_file(self) -> Path:
+        return self.input_file.with_suffix(".output")
 
 
 class WorkFailedError(Exception):
-    """The error itself could quote a person's data, so it is left in the ticket's outcome."""
+    """The error itself could quote a person's data, so it is left in the task's output file."""
 
 
 @cache
@@ -40,29 +42,34 @@ def releases() -> dict[str, str]:
     return {name: version(name).partition("+")[0] for name in MUST_MATCH}
 
 
-def perform(ticket: Ticket) -> None:
-    """Dask gives a ticket out again when its worker dies, so doing it twice does no harm."""
-    from distributed import get_worker
+def save(contents: Any, path: Path) -> None:
+    """The file appears whole or not at all, and only its owner can read it."""
+    with replacing(path) as draft:
+        draft.touch(0o600)
+        joblib.dump(contents, draft)
 
-    _require_fit(ticket)
-    token = tasks_on_this_machine.set(ticket.tasks_by_host.get(get_worker().ip, 1))
+
+def perform(task: Task) -> None:
+    """Dask gives a task out again when its worker dies, so doing it twice does no harm."""
+    _check_worker(task)
+    token = tasks_on_this_machine.set(task.tasks_by_host.get(get_worker().ip, 1))
     try:
-        work, item = read_parcel(ticket.task)
+        work, item = joblib.load(task.input_file)
         with _loading:
-            shared = _shared(ticket.shared)
+            shared = _load_shared(task.shared_file)
         threadpool_limits(1, "blas")
-        write_parcel(work(shared, item), ticket.outcome)
+        save(work(shared, item), task.output_file)
         return
     except Exception as error:
-        failure = _portable(error)
+        failure = _picklable(error)
     finally:
         tasks_on_this_machine.reset(token)
-    # Out here, what is raised carries no trace of the first error.
-    write_parcel(failure, ticket.outcome)
+    # Raised out here, it carries no trace of the first error.
+    save(failure, task.output_file)
     raise WorkFailedError("the run that asked for this work has the details")
 
 
-def _portable(error: Exception) -> Exception:
+def _picklable(error: Exception) -> Exception:
     trace = "".join(traceback.format_exception(error))
     try:
         copy: Exception = pickle.loads(pickle.dumps(error))
@@ -74,28 +81,32 @@ def _portable(error: Exception) -> Exception:
 
 def forget() -> None:
     """A worker that outlives the run keeps nothing of it."""
-    _shared.cache_clear()
+    _load_shared.cache_clear()
 
 
 _loading = threading.Lock()
 
 
 @lru_cache(maxsize=1)
-def _shared(path: Path) -> Any:
-    return read_parcel(path, is_mapped=True)
+def _load_shared(path: Path) -> Any:
+    """Workers on one machine share mapped arrays. Writing to one changes only a copy."""
+    try:
+        return joblib.load(path, mmap_mode="c")
+    except OSError:  # Each mapped array holds a file open, and there may be too many.
+        return joblib.load(path)
 
 
-def _require_fit(ticket: Ticket) -> None:
-    for name, release in ticket.releases.items():
+def _check_worker(task: Task) -> None:
+    for name, release in task.releases.items():
         if releases()[name] != release:
             raise ReindicateError(
                 f"study.yml: execution.dask: a worker has {name} {releases()[name]}, and this "
                 f"machine {release}; install the same releases on both"
             )
     try:
-        ticket.task.open("rb").close()
+        task.input_file.open("rb").close()
     except OSError as error:
         raise ReindicateError(
-            f"{ticket.task.parent}: a Dask worker cannot read it ({error.strerror}); keep the "
+            f"{task.input_file.parent}: a Dask worker cannot read it ({error.strerror}); keep the "
             "study on storage that workers mount at the same path, and run them as its owner"
         ) from None

@@ -48,8 +48,8 @@ def offlabel(study: StudyPath = STUDY_FILE, /) -> None:
     """Detect off-label use in clinical notes or claims, and publish it."""
     folder, settings = read_study(study)
 
+    from reindicate_flows.launch import run_flow
     from reindicate_flows.offlabel import offlabel
-    from reindicate_flows.runners import run_flow
 
     run_flow(offlabel, folder, settings)
 
@@ -59,8 +59,8 @@ def preclinical(study: StudyPath = STUDY_FILE, /) -> None:
     """Rank drugs by their likeness to known treatments, and publish the results."""
     folder, settings = read_study(study)
 
+    from reindicate_flows.launch import run_flow
     from reindicate_flows.preclinical import preclinical
-    from reindicate_flows.runners import run_flow
 
     run_flow(preclinical, folder, settings)
 
@@ -68,8 +68,8 @@ def preclinical(study: StudyPath = STUDY_FILE, /) -> None:
 @literature.command
 def fetch(study: StudyPath = STUDY_FILE, /) -> None:
     """Download abstracts for the study's drugs and diseases from PubMed."""
+    from reindicate_flows.launch import run_flow
     from reindicate_flows.pubmed import fetch_pubmed
-    from reindicate_flows.runners import run_flow
 
     run_flow(fetch_pubmed, *read_study(study))
 
@@ -79,8 +79,8 @@ def rank(study: StudyPath = STUDY_FILE, /) -> None:
     """Annotate the abstracts, rank drugs and diseases, and draw the map."""
     folder, settings = read_study(study)
 
+    from reindicate_flows.launch import run_flow
     from reindicate_flows.literature import literature
-    from reindicate_flows.runners import run_flow
 
     run_flow(literature, folder, settings)
 

@@ -30,7 +30,7 @@ def screen(study: StudyPath = STUDY_FILE, /, *, dry_run: bool = False) -> None:
     """
     folder, settings = read_study(study)
 
-    from reindicate_flows.runners import run_flow
+    from reindicate_flows.launch import run_flow
     from reindicate_flows.screen import feasibility, screen
 
     run_flow(feasibility if dry_run else screen, folder, settings)

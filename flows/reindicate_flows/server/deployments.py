@@ -21,9 +21,9 @@ from prefect.schedules import Cron
 
 from reindicate.errors import ReindicateError
 from reindicate.study import Study, StudyFolder, load_study
+from reindicate_flows.server.display import require_server, run_as_tasks
 from reindicate_flows.server.forms import Form
 from reindicate_flows.server.offers import Offer, offers_for
-from reindicate_flows.server.runner import require_server, run_as_tasks
 
 POLL_SECONDS = 1
 

@@ -14,7 +14,14 @@ from reindicate.study import Study, StudyFolder, load_study
 from reindicate.warehouse.connection import connect, make_private_wal
 from reindicate.warehouse.inputs import load_inputs
 from reindicate.warehouse.parse_cache import shared_parse
-from reindicate.warehouse.project import DBT_PACKAGE, PACKAGE_LINK, STUDY_PROJECT, link, repair_dbt_project, unlink
+from reindicate.warehouse.project import (
+    DBT_PACKAGE,
+    PACKAGE_LINK,
+    STUDY_PROJECT,
+    link,
+    repair_dbt_project,
+    unlink,
+)
 from reindicate.warehouse.sharding import Shards
 
 if TYPE_CHECKING:
@@ -51,7 +58,9 @@ def run_dbt(
         invoke_dbt(folder, study, [command, *(["--select", *select] if select else [])])
 
 
-def invoke_dbt(folder: StudyFolder, study: Study, arguments: Sequence[str], shards: Shards | None = None) -> None:
+def invoke_dbt(
+    folder: StudyFolder, study: Study, arguments: Sequence[str], shards: Shards | None = None
+) -> None:
     """Call dbt on a warehouse that this process holds open, its inputs loaded."""
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.main import dbtRunner

@@ -13,22 +13,20 @@ from prefect.client.orchestration import get_client
 
 from reindicate.errors import ReindicateError
 from reindicate.study import Study, StudyFolder
-from reindicate_flows.discretion import discreetly
-from reindicate_flows.steps import Result, StepRunner, current_runner, running_with
+from reindicate_flows.launch import Flow, redacting_errors
+from reindicate_flows.steps import Display, Result, current_display, displaying
 from reindicate_flows.terminal import cell_text
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from reindicate_flows.runners import Flow
-
 PROGRESS_STEP = 0.05
 
 
-class PrefectRunner:
+class PrefectDisplay(Display):
     """`terminal` shows the same run to the person who typed its command."""
 
-    def __init__(self, folder: StudyFolder, terminal: StepRunner | None) -> None:
+    def __init__(self, folder: StudyFolder, terminal: Display | None) -> None:
         self._folder = folder
         self._terminal = terminal
         self._step = ""
@@ -42,7 +40,7 @@ class PrefectRunner:
         @task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)
         def run_step() -> None:
             self._step, self._bar, self._shown_share = name, None, 0.0
-            outcome.append(discreetly(work, self._folder))
+            outcome.append(redacting_errors(work, self._folder))
             if self._bar:
                 artifacts.update_progress_artifact(self._bar, 100)
 
@@ -81,13 +79,13 @@ class PrefectRunner:
 
 
 def run_as_tasks(
-    steps: "Flow", folder: StudyFolder, study: Study, terminal: StepRunner | None = None
+    steps: Flow, folder: StudyFolder, study: Study, terminal: Display | None = None
 ) -> None:
-    with running_with(PrefectRunner(folder, terminal)):
-        discreetly(partial(steps, folder, study), folder)
+    with displaying(PrefectDisplay(folder, terminal)):
+        redacting_errors(partial(steps, folder, study), folder)
 
 
-def run_recorded(steps: "Flow", folder: StudyFolder, study: Study) -> None:
+def run_recorded(steps: Flow, folder: StudyFolder, study: Study) -> None:
     """A run from the command line, which the configured server records."""
     require_server()
     # The terminal has its own account of the run, and shows an error as one line.
@@ -97,7 +95,7 @@ def run_recorded(steps: "Flow", folder: StudyFolder, study: Study) -> None:
 
     @flow(name=getattr(steps, "func", steps).__name__, persist_result=False)
     def recorded() -> None:
-        run_as_tasks(steps, folder, study, terminal=current_runner())
+        run_as_tasks(steps, folder, study, terminal=current_display())
 
     recorded()
 
