@@ -37,7 +37,7 @@ coproc server { exec reindicate serve study.yml; }
 serving=$server_PID
 grep -m 1 Ctrl-C <&"${server[0]}"
 kill $serving
-wait $serving || true
+wait $serving
 (: > /dev/tcp/127.0.0.1/4711) 2> /dev/null || true
 """
 ADDRESS = re.compile(r'_port=htons\((\d+)\)[^}]*?"([0-9a-f.:]+)"')

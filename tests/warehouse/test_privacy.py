@@ -21,7 +21,7 @@ from tests.sources.deliveries import EXTRACT, write_study
 # A thread watches the study's files, and an audit hook the process, while cohorts are built.
 WATCHED_BUILD = """
 import contextlib, os, sys, threading, time, warnings
-import dbt.cli.main
+import dbt.cli.main, numpy
 from reindicate.study import StudyFolder
 from reindicate.warehouse import connect, plugin, refresh_cohorts
 

@@ -52,12 +52,12 @@ def serve(
         host: Beyond loopback, PREFECT_SERVER_API_AUTH_STRING must be set.
         schedule: Also screen at these times: a cron expression, in UTC.
     """
+    from reindicate_flows.server.catalog import flows_for
     from reindicate_flows.server.hosting import private_server
-    from reindicate_flows.server.offers import offers_for
 
     served = dict(map(read_study, studies))
     for folder, study in served.items():
-        if not offers_for(study):
+        if not flows_for(study):
             raise ReindicateError(
                 f"{folder.study_file}: nothing to serve; add `source`, `literature` or `offlabel`"
             )

@@ -20,7 +20,7 @@ def _stop_with_parent() -> None:
 
 def main(host: str, port: str, *allowed_hosts: str) -> None:
     threading.Thread(target=_stop_with_parent, daemon=True).start()
-    app = TrustedHostMiddleware(create_app(final=True), allowed_hosts)
+    app = TrustedHostMiddleware(create_app(), allowed_hosts)
     uvicorn.run(
         app,
         host=host,

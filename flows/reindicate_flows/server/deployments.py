@@ -1,19 +1,20 @@
-"""Offer each study's flows in Prefect's UI, and run those that are started there."""
+"""Deploy each study's flows in Prefect's UI, and run those that are started there."""
 
 import asyncio
 import pkgutil
 import re
 import signal
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from inspect import Parameter, Signature
 from typing import Any
 from uuid import UUID
 
 import httpx
 import prefect
+import prefect.runtime
 from prefect.client.orchestration import get_client
 from prefect.client.schemas.actions import DeploymentUpdate
 from prefect.runner import Runner
@@ -21,9 +22,9 @@ from prefect.schedules import Cron
 
 from reindicate.errors import ReindicateError
 from reindicate.study import Study, StudyFolder, load_study
+from reindicate_flows.server.catalog import ServedFlow, flows_for
 from reindicate_flows.server.display import require_server, run_as_tasks
 from reindicate_flows.server.forms import Form
-from reindicate_flows.server.offers import Offer, offers_for
 
 POLL_SECONDS = 1
 
@@ -61,15 +62,16 @@ async def _serve(studies: dict[StudyFolder, Study], address: str, cron: str | No
     for position, (folder, study) in enumerate(studies.items(), start=1):
         name = _plain(study.name)
         name += f" ({position})" if uses[name] > 1 else ""
-        offers = offers_for(study)
+        flows = flows_for(study)
         deployed[folder] = [
-            await _deploy(runner, offer, folder, study, name, cron) for offer in offers
+            await _deploy(runner, flow, folder, study, name, cron) for flow in flows
         ]
-        print(f"{name}: {', '.join(offer.name for offer in offers)}")
-    print(f"Open {address}/deployments to start a run. Ctrl-C stops serving.", flush=True)
-    # The runner stops gracefully on SIGTERM alone.
+        print(f"{name}: {', '.join(flow.name for flow in flows)}")
+    # Once started, Prefect's runner takes SIGTERM over, and stops gracefully on that alone.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     for stop in (signal.SIGINT, signal.SIGHUP):
-        signal.signal(stop, runner.handle_sigterm)
+        signal.signal(stop, lambda *_: signal.raise_signal(signal.SIGTERM))
+    print(f"Open {address}/deployments to start a run. Ctrl-C stops serving.", flush=True)
     watchers = [
         asyncio.create_task(_keep_forms_current(folder, study, deployed[folder]))
         for folder, study in studies.items()
@@ -80,23 +82,30 @@ async def _serve(studies: dict[StudyFolder, Study], address: str, cron: str | No
 
 
 async def _deploy(
-    runner: Runner, offer: Offer, folder: StudyFolder, study: Study, name: str, cron: str | None
+    runner: Runner, flow: ServedFlow, folder: StudyFolder, study: Study, name: str, cron: str | None
 ) -> Deployed:
-    def start(**answers: Any) -> None:
-        filled_in = offer.form.applied(load_study(folder.study_file), answers)
-        run_as_tasks(pkgutil.resolve_name(offer.steps), folder, filled_in)
-
     # Prefect passes only the parameters that a function's signature names.
-    start.__signature__ = Signature(  # type: ignore[attr-defined]
-        [Parameter(field, Parameter.KEYWORD_ONLY, default=None) for field in offer.form.fields]
-    )
+    def start(
+        drug: Any = None,
+        candidates: Any = None,
+        disease: Any = None,
+        outcomes: Any = None,
+        eligibility: Any = None,
+        comparator: Any = None,
+        design: Any = None,
+        analysis: Any = None,
+    ) -> None:
+        answers = prefect.runtime.flow_run.parameters
+        filled_in = flow.form.applied(load_study(folder.study_file), answers)
+        run_as_tasks(pkgutil.resolve_name(flow.steps), folder, filled_in)
+
     deployment_id = await runner.aadd_flow(
-        prefect.flow(name=offer.name, validate_parameters=False, persist_result=False)(start),
+        prefect.flow(name=flow.name, validate_parameters=False, persist_result=False)(start),
         name=name,
-        description=offer.description,
-        cron=cron if offer.name == "screen" else None,
+        description=flow.description,
+        cron=cron if flow.name == "screen" else None,
     )
-    deployed = Deployed(deployment_id, offer.form)
+    deployed = Deployed(deployment_id, flow.form)
     await deployed.fill_in(study)
     return deployed
 

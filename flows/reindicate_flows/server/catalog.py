@@ -11,60 +11,60 @@ SCREEN_FORM = Form(("candidates", "disease", *PROTOCOL))
 
 
 @dataclass(frozen=True)
-class Offer:
+class ServedFlow:
     name: str
     steps: str
     """`module:function`, imported only by the process that runs it."""
     needs: str
-    """The setting of study.yml without which it is not offered."""
+    """The setting of study.yml without which it is not served."""
     form: Form
     description: str
 
 
-OFFERS = (
-    Offer(
+FLOWS = (
+    ServedFlow(
         "screen",
         "reindicate_flows.screen:screen",
         "source",
         SCREEN_FORM,
         "Emulate a trial for every drug, and publish the results and the report.",
     ),
-    Offer(
+    ServedFlow(
         "one drug",
         "reindicate_flows.screen:screen",
         "source",
         Form(PROTOCOL, asks_for_drug=True),
         "Emulate one drug's trial, and publish it as the study's latest run.",
     ),
-    Offer(
+    ServedFlow(
         "feasibility",
         "reindicate_flows.screen:feasibility",
         "source",
         SCREEN_FORM,
         "Count people, events and power for each drug. Nothing is trained or published.",
     ),
-    Offer(
+    ServedFlow(
         "refresh cohorts",
         "reindicate_flows.refresh:refresh",
         "source",
         Form(),
         "Rebuild the cohorts from the claims as they now are.",
     ),
-    Offer(
+    ServedFlow(
         "literature",
         "reindicate_flows.literature:literature",
         "literature",
         Form(),
         "Rank and map drugs from the study's abstracts.",
     ),
-    Offer(
+    ServedFlow(
         "off-label use",
         "reindicate_flows.offlabel:offlabel",
         "offlabel",
         Form(),
         "Find off-label uses in the study's notes or claims.",
     ),
-    Offer(
+    ServedFlow(
         "pre-clinical",
         "reindicate_flows.preclinical:preclinical",
         "knowledge.indications",
@@ -74,5 +74,5 @@ OFFERS = (
 )
 
 
-def offers_for(study: Study) -> list[Offer]:
-    return [offer for offer in OFFERS if attrgetter(offer.needs)(study)]
+def flows_for(study: Study) -> list[ServedFlow]:
+    return [flow for flow in FLOWS if attrgetter(flow.needs)(study)]
