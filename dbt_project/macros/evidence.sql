@@ -1,9 +1,8 @@
-{# The rows of the newest run of a kind, with `study`, `linked_disease` and `linked_key`. #}
+{# The rows of the newest run of a kind, with `linked_disease` and `linked_key`. #}
 {% macro newest_linked(mart, kind, subject) -%}
 (
     select
         published.*,
-        runs.study,
         diseases.disease as linked_disease,
         drugs.drug_key as linked_key
     from {{ ref(mart) }} as published

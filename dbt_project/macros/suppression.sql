@@ -7,7 +7,7 @@
 (
     select stored.*, runs.min_cell_count
     from {{ relation }} as stored
-    inner join {{ source('estimates', 'runs') }} as runs using (run_id)
+    inner join {{ stored('runs') }} as runs using (run_id)
 ) as stored
 {%- endmacro %}
 

@@ -1,16 +1,14 @@
 """Write results.md from the marts' YAML: python docs/reference/generate_results.py"""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-
-from reindicate.report.verdict import STATUSES
-from reindicate.warehouse.project import DBT_PACKAGE
+from reindicate.warehouse.stored import TRIAL_KEY
+from reindicate.warehouse.stored.schema import columns_of, published_models
+from reindicate.warehouse.stored.templates import verdict_model
 
 PAGE = Path(__file__).with_name("results.md")
-TRIAL = ["run_id", "level", "drug_id", "drug_name", "outcome", "comparator", "propensity_model"]
+TRIAL = ["run_id", *TRIAL_KEY]
 INTRODUCTION = f"""# Result tables
 
 Generated from the marts' YAML by `python docs/reference/generate_results.py`.
@@ -27,19 +25,12 @@ under `effect_estimates` and called *trial key* elsewhere.
 """
 
 
-def marts() -> Iterator[dict[str, Any]]:
-    for path in sorted((DBT_PACKAGE / "models").rglob("*.yml")):
-        for model in YAML(typ="safe").load(path).get("models", []):
-            if "contract" in model.get("config", {}):
-                yield model
-
-
 def one_line(text: str) -> str:
     return " ".join(text.split()).replace("|", r"\|")
 
 
 def section(mart: dict[str, Any]) -> str:
-    columns = {column["name"]: column for column in mart["columns"]}
+    columns = columns_of(mart)
     rows = ["| Column | Type | Meaning |", "| --- | --- | --- |"]
     if mart["name"] != "effect_estimates" and columns.keys() >= set(TRIAL):
         columns = {name: column for name, column in columns.items() if name not in TRIAL}
@@ -52,8 +43,12 @@ def section(mart: dict[str, Any]) -> str:
 
 
 def page() -> str:
-    statuses = "".join(f"| `{status}` | {meaning} |\n" for status, meaning in STATUSES.items())
-    ordered = sorted(marts(), key=lambda mart: (mart["name"] != "effect_estimates", mart["name"]))
+    meanings = verdict_model().status_meanings
+    statuses = "".join(f"| `{status}` | {meaning} |\n" for status, meaning in meanings.items())
+    ordered = sorted(
+        published_models().values(),
+        key=lambda mart: (mart["name"] != "effect_estimates", mart["name"]),
+    )
     return INTRODUCTION + statuses + "".join(map(section, ordered))
 
 

@@ -22,11 +22,11 @@ from reindicate.evidence.literature.subjects import (
 from reindicate.evidence.literature.topics import Topics, choose_topics, train_topics
 from reindicate.evidence.text import load_lexicon
 from reindicate.study import Study, StudyFolder
+from reindicate.study.folder import SIMULATION_MARKER
 from reindicate.study.literature import Literature
 from reindicate.warehouse import connect, run_dbt
 from reindicate.warehouse.inputs import load_inputs
 from reindicate.warehouse.results import Run
-from reindicate.warehouse.results.run import SIMULATION_MARKER
 from reindicate_flows.cluster import work_runner
 from reindicate_flows.publishing import check_destinations, publish_run, recorded_run
 from reindicate_flows.steps import progress, show, step, tell, warn

@@ -26,11 +26,11 @@ from reindicate.evidence.offlabel.notes import note_files
 from reindicate.evidence.offlabel.products import read_products
 from reindicate.evidence.text import load_lexicon
 from reindicate.study import Study, StudyFolder
+from reindicate.study.folder import SIMULATION_MARKER
 from reindicate.study.offlabel import OffLabel
 from reindicate.warehouse import connect, refresh_cohorts, run_dbt
 from reindicate.warehouse.inputs import load_inputs
 from reindicate.warehouse.results import Run, open_results
-from reindicate.warehouse.results.run import SIMULATION_MARKER
 from reindicate_flows.cluster import cluster, work_runner
 from reindicate_flows.publishing import check_destinations, publish_run, recorded_run
 from reindicate_flows.steps import show, step, tell, warn

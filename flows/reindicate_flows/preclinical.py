@@ -9,9 +9,10 @@ from reindicate.evidence.preclinical.catalogue import Catalogue, build_catalogue
 from reindicate.evidence.preclinical.profiles import read_profile
 from reindicate.evidence.preclinical.ranking import NoTreatmentError, rank_drugs
 from reindicate.evidence.preclinical.validation import cross_validate
+from reindicate.report.terminal.labels import by_k, show_labels, show_rounded
 from reindicate.study import Study, StudyFolder
-from reindicate.warehouse.results.run import SIMULATION_MARKER
-from reindicate_flows.labels import by_k, show_labels, show_rounded
+from reindicate.study.folder import SIMULATION_MARKER
+from reindicate_flows import steps
 from reindicate_flows.publishing import check_destinations, publish_run, recorded_run
 from reindicate_flows.steps import progress, step, warn
 
@@ -40,7 +41,7 @@ def preclinical(folder: StudyFolder, study: Study) -> None:
         validation = _validate(catalogue, study)
         publish_run(run, {"preclinical_scores": scores, "preclinical_validation": validation})
         _show_results(scores, validation)
-        show_labels(folder)
+        show_labels(steps, folder)
 
 
 @step("Compare drugs")
@@ -77,8 +78,11 @@ def _show_results(scores: pl.DataFrame, validation: pl.DataFrame) -> None:
     for (disease,), rows in scores.group_by("disease", maintain_order=True):
         best = rows.filter(baseline="combined", is_known=False).drop_nulls("nearest_treatment")
         columns = ["rank", "drug_name", "score", "nearest_treatment", "nearest_similarity"]
-        show_rounded(f"Most like the treatments of {disease}", best.select(columns).head(N_SHOWN))
+        show_rounded(
+            steps, f"Most like the treatments of {disease}", best.select(columns).head(N_SHOWN)
+        )
     show_rounded(
+        steps,
         "Cross-validation over all diseases, on drugs held out whole",
         by_k(validation, ["baseline", "scope", "n_drugs", "auc", "auc_within_disease", "chance"]),
     )

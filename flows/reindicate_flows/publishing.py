@@ -10,7 +10,7 @@ from functools import partial
 import polars as pl
 
 from reindicate.errors import ReindicateError
-from reindicate.evidence.joint import study_diseases, study_facts
+from reindicate.evidence.joint import link_evidence, study_diseases, study_facts
 from reindicate.study import Study, StudyFolder
 from reindicate.warehouse.connection import WarehouseBusyError
 from reindicate.warehouse.results import Run, publish, save_run, start_run
@@ -64,6 +64,7 @@ def publish_run(
     copies: Mapping[str, str] | None = None,
 ) -> None:
     step("Store results")(_when_free)(partial(save_run, run, frames or {}, copies or {}))
+    step("Link evidence")(_when_free)(partial(link_evidence, run.folder, run.study))
     step("Publish results")(_when_free)(partial(publish, run.folder, run.study))
     _write_report(run.folder)
     if run.study.publish.postgres:

@@ -2,6 +2,13 @@
 
 import polars as pl
 
+from reindicate.report.terminal.cohorts import (
+    attrition_table,
+    control_matches,
+    match_warnings,
+    matches_table,
+    quality_warnings,
+)
 from reindicate.study import Study, StudyFolder
 from reindicate.warehouse import refresh_cohorts
 from reindicate.warehouse.results import Run, preview
@@ -9,13 +16,6 @@ from reindicate.warehouse.results.inputs import describe_inputs
 from reindicate_flows.cluster import cluster
 from reindicate_flows.publishing import recorded_run
 from reindicate_flows.steps import show, step, tell, warn
-from reindicate_flows.summaries import (
-    attrition_table,
-    control_matches,
-    match_warnings,
-    matches_table,
-    quality_warnings,
-)
 
 COHORT_TABLES = {
     "attrition": "cohorts.attrition",

@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from reindicate.report.terminal.cohorts import attrition_table, feasibility_table, why_no_trials
+from reindicate.report.terminal.labels import show_labels
+from reindicate.report.terminal.ranking import show_ranking
 from reindicate.study import Study, StudyFolder
 from reindicate.warehouse import connect
 from reindicate.warehouse.results import Run
@@ -16,13 +19,11 @@ from reindicate.warehouse.results.checkpoints import (
     write_frames,
 )
 from reindicate.warehouse.results.store import require_build
+from reindicate_flows import steps
 from reindicate_flows.cluster import work_runner
-from reindicate_flows.labels import show_labels
 from reindicate_flows.publishing import check_destinations, publish_run, recorded_run
-from reindicate_flows.ranking import show_ranking
 from reindicate_flows.refresh import COHORT_TABLES, prepare_cohorts
 from reindicate_flows.steps import progress, show, step, tell
-from reindicate_flows.summaries import attrition_table, feasibility_table, why_no_trials
 
 if TYPE_CHECKING:
     from reindicate.propensity import FittedModels
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 NEEDED_SECTIONS = ("source", "disease", "outcomes")
 PUBLISHED_TABLES = COHORT_TABLES | {
+    "code_sets": "cohorts.code_sets",
     "cohort_characteristics": "cohorts.cohort_profile",
 }
 SCORES_FILE = "scores.npz"
@@ -47,9 +49,9 @@ def screen(
     with recorded_run(folder, study, "screen") as run:
         prepare_cohorts(run)
         publish_run(run, _estimates(run), PUBLISHED_TABLES)
-        show_ranking(folder, study, beside() if beside else None)
+        show_ranking(steps, folder, study, beside() if beside else None)
         if study.knowledge.indications:
-            show_labels(folder)
+            show_labels(steps, folder)
 
 
 def feasibility(folder: StudyFolder, study: Study) -> None:

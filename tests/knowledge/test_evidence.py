@@ -6,9 +6,11 @@ import polars as pl
 import pytest
 
 from reindicate.errors import ReindicateError
-from reindicate.evidence.joint import study_facts
+from reindicate.evidence.joint import link_evidence, study_facts
+from reindicate.report.published import Published
+from reindicate.report.screen import Screen
 from reindicate.study import StudyFolder, load_study
-from reindicate.warehouse.results import publish, save_run, start_run
+from reindicate.warehouse.results import open_results, publish, save_run, start_run
 from reindicate.warehouse.stored import result_frame
 from reindicate_flows.cli import main
 from tests.results.made_up import arms, query, trial
@@ -43,8 +45,9 @@ untriedol,,F
 
 def effect(drug, risk_difference, q_value, **values):
     figures = {"risk_difference": risk_difference, "q_value": q_value, "standard_error": 0.01}
-    is_candidate = risk_difference < 0 and q_value < 0.05 and "status" not in values
-    return trial(drug) | arms() | figures | {"is_candidate": is_candidate} | values
+    if q_value < 0.05 and "status" not in values:
+        figures["direction"] = "benefit" if risk_difference < 0 else "harm"
+    return trial(drug) | arms() | figures | values
 
 
 EFFECTS = [
@@ -52,7 +55,7 @@ EFFECTS = [
     effect("aspirin", 0.0, 1.0, outcome="heart failure"),
     effect("galardane hydrochloride", -0.04, 0.002),
     effect("davorvex", -0.03, 0.003),
-    effect("challengol", -0.06, 0.0001, challenge="failed"),
+    effect("challengol", -0.06, 0.0001, challenge="failed", lag_challenge="failed"),
     effect("orvexes", -0.02, 0.04, level="class"),
     effect("quietol", -0.01, 0.6),
     effect("fenorvex", 0.005, 0.9, n_users=5, events_users=1),
@@ -126,7 +129,13 @@ def run(folder, kind):
     study = load_study(folder.study_file)
     with start_run(folder, study, kind) as started:
         save_run(started, RUNS[kind], {})
-        publish(folder, study)
+        republish(folder)
+
+
+def republish(folder):
+    study = load_study(folder.study_file)
+    link_evidence(folder, study)
+    publish(folder, study)
 
 
 def new_study(root):
@@ -164,7 +173,7 @@ def test_trials_alone_decide_the_tiers(folder):
         ("galardane hydrochloride", ("candidate", True)),
         ("davorvex", ("candidate", True)),
         ("orvexes", ("candidate", True)),
-        ("challengol", ("candidate", True)),
+        ("challengol", ("doubtful", False)),
         ("fenorvex", ("no_clear_effect", False)),
         ("quietol", ("no_clear_effect", False)),
         ("Loneliol", ("not_tried", False)),
@@ -245,7 +254,7 @@ def test_evidence_outlives_the_warehouse(folder, copy):
 def test_an_edited_table_is_read_again_and_a_full_table_cannot_speak_of_drugs_it_lacks(copy):
     others = "".join(f"drug{number}x,gout,,approved\n" for number in range(500))
     (copy.root / "uses.csv").write_text(USES + others)
-    publish(copy, load_study(copy.study_file))
+    republish(copy)
     lines = by_drug(evidence(copy), "label_status", "finding")
     assert lines["challengol"] == (None, "label_unknown")
     assert lines["davorvex"] == ("not_listed", "indicated_for_outcome")
@@ -253,7 +262,7 @@ def test_an_edited_table_is_read_again_and_a_full_table_cannot_speak_of_drugs_it
 
 def test_a_disease_that_the_tables_do_not_know_makes_no_discoveries(copy):
     (copy.root / "uses.csv").write_text("drug,disease\naspirin,ischaemic heart disease\n")
-    publish(copy, load_study(copy.study_file))
+    republish(copy)
     assert set(evidence(copy)["finding"].drop_nulls()) == {"label_unknown"}
 
 
@@ -268,6 +277,22 @@ def test_a_prevention_study_has_a_line_for_each_outcome(copy):
         ("stroke", "aspirin", "repurposing_candidate"),
         ("stroke", "davorvex", "already_indicated"),
     ]
+
+
+def test_a_drug_that_prevents_two_outcomes_is_labelled_for_each_in_the_report(copy):
+    lines = [line for line in STUDY.splitlines() if not line.startswith("disease:")]
+    copy.study_file.write_text("\n".join([*lines, "disease: everyone"]))
+    (copy.root / "uses.csv").write_text(USES + "quietol,heart failure,,approved\n")
+    both = [effect("davorvex", -0.03, 0.003, outcome=name) for name in ("stroke", "heart failure")]
+    with start_run(copy, load_study(copy.study_file), "screen") as started:
+        save_run(started, {"effect_estimates": result_frame("effect_estimates", both)}, {})
+        republish(copy)
+    with open_results(copy) as results:
+        screen = Screen(Published.read(results))
+    assert {trial["outcome"]: screen.label_sentence(trial) for trial in screen.trials} == {
+        "stroke": "Already indicated for this disease.",
+        "heart failure": "Not listed for this disease: a repurposing candidate.",
+    }
 
 
 def test_a_table_of_indications_without_any_is_refused(tmp_path):

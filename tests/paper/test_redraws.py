@@ -91,7 +91,8 @@ def test_intervals_and_candidates_come_from_the_spread_of_the_redraws(tables):
         assert row["q_value"] == pytest.approx(q_value)
         is_balanced = (redraws["n_unbalanced_after"] / redraws["n_covariates"]).mean() < 0.02
         assert row["status"] == ("ok" if is_balanced else "unbalanced")
-        assert row["is_candidate"] == (is_balanced and centre < 0 and q_value < 0.15)
+        is_benefit = is_balanced and centre < 0 and q_value < 0.15
+        assert (row["verdict"] == "doubtful", row["is_candidate"]) == (is_benefit, False)
 
 
 @pytest.mark.parametrize(
@@ -110,7 +111,7 @@ def test_a_pool_that_cannot_be_redrawn_gives_no_interval(
         member_is_user=is_user[kept],
     )
     estimates = estimate_study(small, scores, study)["effect_estimates"]
-    assert estimates["status", "ci_lower", "is_candidate"].rows() == [(status, None, False)]
+    assert estimates["status", "ci_lower", "direction"].rows() == [(status, None, None)]
 
 
 def test_one_failed_redraw_stops_only_its_trial(cohorts, scores, study, monkeypatch):

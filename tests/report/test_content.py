@@ -38,7 +38,7 @@ def emptied(condition):
 
 
 def test_it_opens_with_the_candidates(published, report):
-    candidates = query(published, "from effect_estimates where is_candidate")
+    candidates = query(published, f"{PRIMARY} and direction = 'benefit'")
     assert candidates
     assert [section.get("id") for section in report.iter("section")][:3] == [
         "answer", "evidence", "trials"
@@ -68,7 +68,7 @@ def test_the_table_has_every_trial_with_its_published_numbers(published, report)
 
 def test_the_forest_plot_draws_exactly_the_sound_estimates(edited):
     folder = edited(
-        "update effect_estimates set status = 'unbalanced', is_candidate = false "
+        "update effect_estimates set status = 'unbalanced', verdict = 'unreliable' "
         "where drug_id = (select min(drug_id) from effect_estimates)"
     )
     forest = figures(parse(folder))[0][1]
@@ -100,7 +100,7 @@ def test_a_drug_opens_to_all_its_evidence(report):
         "Attention by time before the start",
     }  # fmt: skip
     assert "Who were the comparators?" in text(panel)
-    assert "users fared better" in text(panel)
+    assert "Users fared better" in text(panel)
 
 
 def test_every_link_leads_somewhere(report):
@@ -145,9 +145,12 @@ def test_a_pmid_links_to_pubmed_and_nothing_else_does(edited):
 @pytest.mark.parametrize(
     ("changes", "headline"),
     [
-        (["update effect_estimates set is_candidate = false, q_value = 1"], "No candidate was"),
         (
-            ["update effect_estimates set is_candidate = false, status = 'no_overlap'"],
+            ["update effect_estimates set verdict = 'no_clear_effect', direction = null"],
+            "No candidate was",
+        ),
+        (
+            ["update effect_estimates set direction = null, status = 'no_overlap'"],
             "No trial passed its diagnostics",
         ),
         (
@@ -189,8 +192,12 @@ def test_any_number_of_a_screen_may_be_withheld(edited, tenths):
 def test_the_papers_protocol_is_marked_and_its_redraws_are_drawn(edited):
     report = parse(
         edited(
-            """update runs set study = replace(study, '"new_user"', '"liu2021"')""",
-            "update effect_estimates set protocol = 'liu2021'",
+            """
+            update runs set caveat = 'It looks into the future.', cohort_rules = json_merge_patch(
+                cohort_rules, '{"censors_at_disenrolment": false}'
+            )
+            """,
+            "update effect_estimates set verdict = 'doubtful' where is_candidate",
             """
             insert into redraw_estimates by name
             select run_id, level, drug_id, drug_name, outcome, comparator, propensity_model,
@@ -200,9 +207,7 @@ def test_the_papers_protocol_is_marked_and_its_redraws_are_drawn(edited):
         )
     )
     assert "looks into the future" in text(report, "//main/p")
-    assert {text(badge) for badge in report.xpath("//article//header/span")} == {
-        "Doubtful candidate"
-    }
+    assert {text(badge) for badge in report.xpath("//article//header/span")} == {"Doubtful"}
     boxes = dict(figures(report.get_element_by_id("paper")))["Heart failure"]["data"]
     assert (boxes[0]["type"], boxes[0]["x"]) == ("box", [0, 1, 2])
     assert "Loss of enrolment is ignored" in text(report, "//*[@id='protocol']")

@@ -1,79 +1,82 @@
-"""The words must never claim more than the numbers."""
+"""One model decides the verdict, and the report's words never claim more than it."""
+
+import re
 
 import pytest
 
 from reindicate.report import formats
-from reindicate.report.verdict import STATUSES, Verdict, belief, judge
-from reindicate.warehouse.stored import frame_schema
+from reindicate.report.verdict import belief
+from reindicate.study import parse_study
+from reindicate.warehouse.results import with_verdicts
+from reindicate.warehouse.stored import result_frame
+from reindicate.warehouse.stored.templates import verdict_model
+from tests.results.made_up import trial
 
-HIT = dict.fromkeys(frame_schema("effect_estimates")) | {
-    "protocol": "new_user",
-    "comparator": "pooled",
+BENEFIT = {
     "status": "ok",
-    "is_candidate": True,
+    "is_primary": True,
+    "direction": "benefit",
     "risk_difference": -0.05,
     "ci_lower": -0.07,
     "ci_upper": -0.03,
-    "q_value": 0.001,
     "e_value": 2.34,
-    "challenge": "held",
     "class_challenge": "held",
     "lag_challenge": "held",
 }
-NO_HIT = dict.fromkeys(["is_candidate", "challenge", "class_challenge", "lag_challenge"])
+NOTHING = dict.fromkeys(["direction", "class_challenge", "lag_challenge"])
+HARM = NOTHING | {"direction": "harm", "risk_difference": 0.05}
+FAILURES = sorted(verdict_model().status_meanings.keys() - {"ok"})
+CASES = [
+    ({}, "candidate", "a lead, not proof"),
+    ({}, "candidate", "not calibrated"),
+    ({}, "candidate", "risk ratio of 2.3 could explain it away"),
+    ({"is_calibrated": True}, "candidate", "after allowing for the bias"),
+    ({"has_unequal_loss": True}, "candidate", "left the database at different rates"),
+    ({"class_challenge": "not_challenged"}, "candidate", "could not be checked against"),
+    ({"risk_difference": None}, "candidate", "small count"),
+    ({"lag_challenge": "failed"}, "doubtful", "vanished when"),
+    ({"class_challenge": "failed"}, "doubtful", "vanished against"),
+    ({"is_primary": False}, "doubtful", "cannot make a candidate"),
+    (NOTHING, "no_clear_effect", "interval excludes zero, but"),
+    (NOTHING | {"ci_upper": 0.02}, "no_clear_effect", "7.0 fewer to 2.0 more"),
+    (NOTHING | {"ci_upper": 0.02}, "no_clear_effect", "below 6.2 per 100"),
+    (HARM, "harm", "comparators that protect"),
+    ({"status": "unbalanced", "status_detail": "Age"}, "unreliable", "after weighting (Age)"),
+    *(({"status": status}, "unreliable", "says nothing for or against") for status in FAILURES),
+]
 
 
-def words(changes, harms=(), harmful_share=0):
-    estimate = HIT | changes
-    verdict = judge(estimate, fdr=0.05)
-    diagnostics = {"minimum_detectable_risk_difference": 0.062}
-    return verdict, belief(estimate, diagnostics, verdict, list(harms), harmful_share)
+def judged(changes, **settings):
+    rows = [trial(str(number), **BENEFIT | each) for number, each in enumerate(changes)]
+    frames = {"effect_estimates": result_frame("effect_estimates", rows)}
+    return with_verdicts(frames, parse_study({"name": "made up", **settings})).to_dicts()
 
 
-@pytest.mark.parametrize(
-    ("changes", "verdict", "phrase"),
-    [
-        ({}, Verdict.CANDIDATE, "A lead, not proof"),
-        ({}, Verdict.CANDIDATE, "not calibrated"),
-        ({}, Verdict.CANDIDATE, "risk ratio of 2.3 could explain it away"),
-        ({"is_calibrated": True}, Verdict.CANDIDATE, "after allowing for the bias"),
-        ({"has_unequal_loss": True}, Verdict.CANDIDATE, "left the database at different rates"),
-        ({"class_challenge": "not_challenged"}, Verdict.CANDIDATE, "could not be checked against"),
-        ({"challenge": "failed", "lag_challenge": "failed"}, Verdict.DOUBTFUL, "vanished when"),
-        ({"protocol": "liu2021"}, Verdict.DOUBTFUL, "looks into the future"),
-        (NO_HIT, Verdict.LOWER_RISK, "cannot make a candidate"),
-        (NO_HIT | {"q_value": 0.05}, Verdict.UNCLEAR, "excludes zero, but that could be chance"),
-        (NO_HIT | {"q_value": 1, "ci_upper": 0.02}, Verdict.UNCLEAR, "7.0 fewer to 2.0 more"),
-        (NO_HIT | {"q_value": 1, "ci_upper": 0.02}, Verdict.UNCLEAR, "below 6.2 per 100"),
-        (NO_HIT | {"risk_difference": 0.05}, Verdict.HIGHER_RISK, "comparators that protect"),
-        (NO_HIT | {"risk_difference": None}, Verdict.WITHHELD, "small count"),
-        (
-            NO_HIT | {"status": "failed", "risk_difference": None},
-            Verdict.NO_ESTIMATE,
-            "No estimate",
-        ),
-        (NO_HIT | {"status": "unbalanced", "status_detail": "Age"}, Verdict.UNRELIABLE, "(Age)"),
-    ],
-)
-def test_verdict_and_its_reason(changes, verdict, phrase):
-    found, sentence = words(changes)
-    assert found is verdict
-    assert phrase in sentence
+@pytest.fixture(scope="module")
+def trials():
+    return judged([changes for changes, _, _ in CASES])
 
 
-@pytest.mark.parametrize("status", sorted(STATUSES.keys() - {"ok"}))
-def test_a_failed_diagnostic_outweighs_any_q_value(status):
-    verdict, sentence = words(NO_HIT | {"status": status, "q_value": 1e-9})
-    assert verdict is Verdict.UNRELIABLE
-    assert sentence.startswith("Do not rely on this estimate.")
-    assert STATUSES[status] in sentence
+@pytest.mark.parametrize("case", range(len(CASES)))
+def test_verdict_and_its_reason(trials, case):
+    _, verdict, phrase = CASES[case]
+    row = trials[case]
+    assert (row["verdict"], row["is_candidate"]) == (verdict, verdict == "candidate")
+    assert not re.search(r"\d", row["verdict_reason"])
+    assert phrase in belief(row, {"minimum_detectable_risk_difference": 0.062}, [], 0)
 
 
-def test_a_candidate_admits_its_harms_and_its_harmful_comparators():
-    _, sentence = words({}, harms=["bleeding"], harmful_share=0.3)
+def test_a_protocol_that_looks_ahead_makes_no_candidate():
+    benefit, harm = judged([{}, HARM], design={"protocol": "liu2021"})
+    assert (benefit["verdict"], harm["verdict"]) == ("doubtful", "harm")
+    assert "looks into the future" in benefit["verdict_reason"]
+
+
+def test_a_candidate_admits_its_harms_and_its_harmful_comparators(trials):
+    sentence = belief(trials[0], {}, ["bleeding"], 0.3)
     assert "higher risk of bleeding" in sentence
     assert "30% of its comparators" in sentence
-    assert "comparators took" not in words({}, harmful_share=0.02)[1]
+    assert "comparators took" not in belief(trials[0], {}, [], 0.02)
 
 
 def test_the_effect_on_a_rare_outcome_does_not_round_to_nothing():

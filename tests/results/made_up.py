@@ -3,6 +3,7 @@
 import duckdb
 import polars as pl
 
+from reindicate.evidence.joint import link_evidence
 from reindicate.study import StudyFolder, parse_study
 from reindicate.warehouse.results import publish, save_run, start_run
 from reindicate.warehouse.stored import frame_schema, result_frame
@@ -39,7 +40,6 @@ def arms(n_users=1000, events_users=100, n_comparators=3000, events_comparators=
         "events_comparators": events_comparators,
         "status": "ok",
         "is_primary": True,
-        "is_candidate": False,
     }
 
 
@@ -55,6 +55,7 @@ def store(folder, min_cell_count=11, kind="screen", **rows):
     frames = {name: result_frame(name, table) for name, table in rows.items()}
     with start_run(folder, study, kind) as run:
         save_run(run, frames, {})
+        link_evidence(folder, study)
         publish(folder, study)
     return run.run_id
 

@@ -47,7 +47,8 @@ def awkward_study(root):
     # Linked, so that a copy of the study has the very same input files, and so nothing to rebuild.
     for name in ("claims", "vocabulary"):
         (root / name).symlink_to((root / name).rename(root.with_name(f"{root.name}-{name}")))
-    outcome = {"name": OUTCOME_NAME, "icd9": ["428"], "icd10": ["I50"]}
+    (root / "failure.csv").write_text("code,system\nI50,icd10\n")
+    outcome = {"name": OUTCOME_NAME, "icd9": ["428"], "file": "failure.csv"}
     edit_study(folder, name=STUDY_NAME, outcomes=[outcome], candidates={"min_users": 40})
     return folder
 

@@ -59,6 +59,13 @@ def ask(url, monkeypatch):
         yield ask
 
 
+def trials_with_curves(drugs):
+    return {
+        "effect_estimates": [trial(str(drug), **arms()) for drug in drugs],
+        "risk_curves": [trial(str(drug), arm="users", day=0) for drug in drugs],
+    }
+
+
 def test_the_tables_arrive_once_with_their_comments_and_names_as_text(published, ask):
     settings = """name: made up\npublish: {postgres: {schema_name: 'My "study"'}}"""
     published.study_file.write_text(settings)
@@ -77,8 +84,7 @@ def test_a_reader_never_sees_half_a_run(published, ask):
     target = Postgres(schema_name="watched")
     publish_postgres(published, target)
     ask("create view watched.a_colleagues_view as select * from watched.effect_estimates")
-    many = [trial(str(number), **arms(), arm="users", day=0) for number in range(500)]
-    store(published, effect_estimates=many, risk_curves=many)
+    store(published, **trials_with_curves(range(500)))
     counts = """select (select count(*) from watched.runs),
         (select count(*) from watched.latest_effect_estimates),
         (select count(*) from watched.risk_curves)"""
@@ -94,8 +100,7 @@ def test_a_failure_part_way_sends_nothing(published, ask):
     target = Postgres(schema_name="failing")
     publish_postgres(published, target)
     ask("alter table failing.risk_curves add check (day > 0)")
-    rows = [trial("new", **arms(), arm="users", day=0)]
-    store(published, effect_estimates=rows, risk_curves=rows)
+    store(published, **trials_with_curves(["new"]))
     with pytest.raises(ReindicateError, match="nothing was sent"):
         publish_postgres(published, target)
     assert ask("select count(*) from failing.runs") == [(2,)]

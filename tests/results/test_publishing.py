@@ -12,7 +12,7 @@ from reindicate.errors import ReindicateError
 from reindicate.study import load_study
 from reindicate.warehouse import connect
 from reindicate.warehouse.results import open_results, save_run, start_run
-from reindicate.warehouse.results.catalog import tables_in
+from reindicate.warehouse.stored.catalog import tables_in
 from tests.results.made_up import AWKWARD_NAMES, arms, query, store, trial
 from tests.results.processes import Client
 
@@ -20,7 +20,7 @@ CONTRACT = """run_id protocol level drug_id drug_name outcome comparator propens
     is_primary status n_users n_comparators events_users events_comparators risk_users
     risk_comparators crude_risk_difference risk_difference standard_error ci_lower ci_upper p_value
     q_value hazard_ratio hr_ci_lower hr_ci_upper n_covariates n_unbalanced_before
-    n_unbalanced_after is_candidate"""
+    n_unbalanced_after is_candidate database disease follow_up_days verdict verdict_reason"""
 
 
 def drugs(folder, table="effect_estimates"):
@@ -101,9 +101,8 @@ def test_history_survives_the_loss_of_either_file(published):
         *range(1, 5)
     ]
     with connect(published) as connection:
-        assert connection.sql("select count(*) from estimates.effect_estimates").fetchall() == [
-            (before.height + 1,)
-        ]
+        exact = connection.sql("select run_id from estimates.effect_estimates").fetchall()
+    assert exact == [(third,)]
 
 
 def test_a_run_is_stored_whole_or_not_at_all(published):

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from reindicate.study import StudyFolder
-from reindicate.warehouse import connect, write_dbt_project
+from reindicate.warehouse import connect, run_dbt, write_dbt_project
 from tests.results.made_up import AWKWARD_NAMES, query
 from tests.results.processes import reindicate
 from tests.results.studies import (
@@ -47,10 +47,22 @@ def test_the_run_records_its_files_and_timings(first_screen):
     assert json.loads(run["timings"])[TRAINING] > 0
 
 
+def test_results_describe_themselves(screened):
+    first = latest_estimates(screened).row(0, named=True)
+    assert (first["database"], first["follow_up_days"]) == (STUDY_NAME, 730)
+    assert first["disease"] == "coronary artery disease"
+    assert first["n_users"] < first["person_years_users"] < 2 * first["n_users"]
+    codes = query(screened, "select system, first_code from code_sets where role = 'outcome'")
+    assert set(codes.rows()) == {("icd9", "428"), ("icd10", "I50")}
+    edit_study(screened, source={"name": "ccae"})
+    screen(screened)
+    assert set(latest_estimates(screened)["database"]) == {"ccae"}
+
+
 def test_no_published_count_of_people_is_small_and_none_names_a_person(first_screen):
     folder = first_screen[0]
     columns = query(folder, "select table_name, column_name from information_schema.columns")
-    assert not columns["column_name"].str.contains("person|enrolid").any()
+    assert not columns["column_name"].str.contains("person_id|enrolid").any()
     counts = r"n|n_(users|comparators|with_.*|at_risk|events|people|rows)|events_.*"
     checked = [row for row in columns.rows() if re.fullmatch(counts, row[1])]
     small = " union all ".join(
@@ -113,10 +125,11 @@ def test_a_study_in_which_no_drug_qualifies_says_why_and_publishes_its_attrition
     assert (drugs["n_remaining"][0], drugs["n_remaining"][-1]) == (8, 0)
 
 
-def test_stored_runs_survive_a_full_refresh(screened):
+def test_stored_runs_survive_a_full_refresh_and_keep_their_grain(screened):
     write_dbt_project(screened.root)
     dbt = [sys.executable, "-m", "dbt.cli.main", "run", "--full-refresh"]
     subprocess.run(dbt, cwd=screened.root, check=True, capture_output=True)
+    run_dbt(screened, ["tag:screen,test_name:grain"], command="test")
     with connect(screened) as warehouse:
         kept = warehouse.sql("from marts.effect_estimates order by all").pl()
     assert kept.equals(query(screened, "from effect_estimates order by all"))

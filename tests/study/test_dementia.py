@@ -10,7 +10,7 @@ import pytest
 from reindicate.propensity import fit_models
 from reindicate.protocols import estimate_study
 from reindicate.protocols.trials.feasibility import feasibility
-from reindicate_flows.summaries import feasibility_table, matches_table
+from reindicate.report.terminal.cohorts import feasibility_table, matches_table
 from tests.paper.conftest import changed
 from tests.results.made_up import arms, query, store, trial
 from tests.results.studies import own_copy

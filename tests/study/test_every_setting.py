@@ -96,7 +96,7 @@ for setting, start, value, table in [
 ANALYSIS_CASES = {
     "Analysis.propensity": (["lstm"], "effect_estimates", "risk_difference"),
     "Analysis.estimand": ("ate", "effect_estimates", "risk_difference"),
-    "Analysis.fdr": (1e-9, "effect_estimates", "is_candidate"),
+    "Analysis.fdr": (1e-9, "effect_estimates", "direction"),
     "Analysis.seed": (1, "effect_estimates", "risk_difference"),
     "Analysis.age_bands": ([75], "subgroup_estimates", "n_users"),
 }
@@ -104,6 +104,7 @@ ANALYSIS_CASES = {
 # Settings that a test of their own shows.
 SHOWN_BY = {
     "Study.name": "results.test_screen:test_awkward_names_stay_text",
+    "Source.name": "results.test_screen:test_results_describe_themselves",
     "Source.format": "sources.test_other_formats:test_tuva_is_read_under_either_key",
     "Source.path": "sources.test_vocabularies:test_a_duckdb_database_gives_what_its_files_give",
     "Source.vocabulary": "sources.test_public_samples:test_a_public_sample_is_screened",
@@ -208,7 +209,7 @@ def estimated(cohorts, study):
 def test_a_setting_changes_the_estimates(estimated, setting):
     (usual, tables), (value, table, column) = estimated, ANALYSIS_CASES[setting]
     found = tables(**{setting.partition(".")[2]: value})[table][column]
-    assert found.null_count() == 0
+    assert found.null_count() == (len(found) if column == "direction" else 0)
     assert found.to_list() != usual[table][column].to_list()
 
 

@@ -21,6 +21,7 @@ from reindicate.propensity.optimiser import Optimiser
 from reindicate.propensity.training_data import TrainingData
 from reindicate.protocols import estimate_study
 from reindicate.protocols.trials.feasibility import feasibility
+from reindicate.protocols.trials.ranking import IS_PRIMARY_BENEFIT
 from tests.trials.conftest import build_cohorts
 
 CPU = torch.device("cpu")
@@ -59,7 +60,7 @@ def only(cohorts, *names):
 
 def test_the_helpful_drug_is_the_first_candidate_and_survives_its_challenges(tables):
     estimates = tables["effect_estimates"]
-    candidates = estimates.filter("is_candidate").sort("q_value")["drug_name"].to_list()
+    candidates = estimates.filter(IS_PRIMARY_BENEFIT).sort("q_value")["drug_name"].to_list()
     # Here drug03's users were lucky: adjusting for the true confounders also gives z = -3.
     assert candidates in (["drug00"], ["drug00", "drug03"])
     helpful, harmful = row(estimates, "drug00"), row(estimates, "drug01")
@@ -170,7 +171,7 @@ def test_a_drug_whose_users_vanish_is_flagged_and_no_candidate(cohorts, scores, 
         only(cohorts, "drug06"), follow_up_days=days, follow_up_end=ends, event_day=events
     )
     estimate = row(estimate_study(changed, scores, study)["effect_estimates"], "drug06")
-    assert not estimate["is_candidate"]
+    assert estimate["direction"] != "benefit"
     if end == FollowUpEnd.DEATH:
         assert estimate["ci_upper"] < 0 and estimate["status"] == "competing_death"
     else:
@@ -183,7 +184,7 @@ def test_a_benefit_confined_to_the_first_weeks_fails_the_lag(cohorts, scores, st
     events[early], lagged[early] = 1, -1
     changed = replace(only(cohorts, "drug07"), event_day=events, lagged_event_day=lagged)
     estimate = row(estimate_study(changed, scores, study)["effect_estimates"], "drug07")
-    assert (estimate["is_candidate"], estimate["lag_challenge"]) == (True, "failed")
+    assert (estimate["direction"], estimate["lag_challenge"]) == ("benefit", "failed")
     assert estimate["challenge"] == "failed"
 
 
@@ -203,7 +204,7 @@ def test_controls_that_share_a_benefit_explain_it_away(
     )
     estimate = row(estimate_study(changed, scores, study)["effect_estimates"], "drug00")
     assert estimate["p_value"] < 1e-4 and estimate["calibrated_p_value"] > 0.05
-    assert (estimate["is_calibrated"], estimate["is_candidate"]) == (
+    assert (estimate["is_calibrated"], estimate["direction"] == "benefit") == (
         is_calibrated,
         not is_calibrated,
     )
@@ -221,7 +222,7 @@ def test_beating_harmful_comparators_makes_no_candidate(cohorts, scores, study):
     assert (inert["status"], inert["q_value"]) == ("harmful_comparators", 1)
     cleared = row(tables["secondary_estimates"], "drug08", analysis="without_harmful_comparators")
     assert cleared["ci_lower"] < 0 < cleared["ci_upper"]
-    assert estimates.filter("is_candidate")["drug_name"].to_list() == ["drug00"]
+    assert estimates.filter(IS_PRIMARY_BENEFIT)["drug_name"].to_list() == ["drug00"]
 
 
 def test_one_failed_trial_does_not_stop_the_others(cohorts, scores, study):

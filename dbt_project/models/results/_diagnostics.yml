@@ -8,6 +8,10 @@ models:
       tags: [screen]
       contract: {enforced: true}
       persist_docs: {relation: true, columns: true}
+    data_tests:
+      - grain:
+          arguments:
+            columns: [run_id, level, drug_id, outcome, comparator, propensity_model]
     columns:
       - &run_id
         name: run_id
@@ -86,6 +90,10 @@ models:
   - name: covariate_balance
     description: The key covariates and the most unbalanced ones. One row per trial and covariate.
     config: *mart
+    data_tests:
+      - grain:
+          arguments:
+            columns: [run_id, level, drug_id, outcome, comparator, propensity_model, domain, covariate]
     columns:
       - *run_id
       - *level
@@ -135,6 +143,10 @@ models:
   - name: propensity_distribution
     description: How the preference score is spread. One row per trial, arm and bin.
     config: *mart
+    data_tests:
+      - grain:
+          arguments:
+            columns: [run_id, level, drug_id, outcome, comparator, propensity_model, arm, bin_lower]
     columns:
       - *run_id
       - *level
@@ -166,6 +178,10 @@ models:
   - name: roc_curves
     description: How well the score tells the arms apart. One row per trial, curve and point.
     config: *mart
+    data_tests:
+      - grain:
+          arguments:
+            columns: [run_id, level, drug_id, outcome, comparator, propensity_model, curve, false_positive_rate]
     columns:
       - *run_id
       - *level
@@ -187,6 +203,10 @@ models:
   - name: negative_control_estimates
     description: Effects on outcomes that no drug should change. One row per trial and control.
     config: *mart
+    data_tests:
+      - grain:
+          arguments:
+            columns: [run_id, level, drug_id, outcome, comparator, propensity_model, negative_control]
     columns:
       - *run_id
       - *level
@@ -225,6 +245,10 @@ models:
   - name: comparator_pools
     description: What each pool of comparators is made of. One row per trial and comparator drug.
     config: *mart
+    data_tests:
+      - grain:
+          arguments:
+            columns: [run_id, level, drug_id, outcome, comparator, propensity_model, comparator_drug_id]
     columns:
       - *run_id
       - *level
@@ -250,6 +274,10 @@ models:
   - name: attention
     description: Where the network looks in its users' histories. One row per run, drug, model, stream and label.
     config: *mart
+    data_tests:
+      - grain:
+          arguments:
+            columns: [run_id, level, drug_id, propensity_model, kind, stream, position]
     columns:
       - *run_id
       - *level
@@ -279,6 +307,10 @@ models:
     description: >-
       Who was eligible but left out of a trial, for its flow diagram. One row per `new_user` trial.
     config: *mart
+    data_tests:
+      - grain:
+          arguments:
+            columns: [run_id, level, drug_id, outcome, comparator, propensity_model]
     columns:
       - *run_id
       - *level

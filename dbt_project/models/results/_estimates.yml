@@ -8,6 +8,10 @@ models:
       tags: [screen]
       contract: {enforced: true}
       persist_docs: {relation: true, columns: true}
+    data_tests:
+      - grain:
+          arguments:
+            columns: [run_id, level, drug_id, outcome, comparator, propensity_model]
     columns:
       - &run_id
         name: run_id
@@ -37,15 +41,38 @@ models:
         name: propensity_model
         data_type: varchar
         description: "The model behind the weights: lstm, logistic or lstm_per_drug."
+      - name: database
+        data_type: varchar
+        meta: {derived: true}
+        description: "`source.name`, or else the study's name."
+      - name: disease
+        data_type: varchar
+        meta: {derived: true}
+        description: The study's disease, or `everyone`.
+      - name: follow_up_days
+        data_type: bigint
+        meta: {derived: true}
+        description: The day after the index date at which risks are compared.
       - name: protocol
         data_type: varchar
-        description: new_user, or liu2021, whose cohort rules look into the future.
+        description: The study's `design.protocol`.
       - name: estimand
         data_type: varchar
         description: "Whose effect this is: att (the users), ate (both arms) or overlap."
       - name: is_primary
         data_type: boolean
         description: Uses the study's first comparator strategy and first propensity model.
+      - name: verdict
+        data_type: varchar
+        meta: {derived: true}
+        description: candidate, doubtful, harm, no_clear_effect or unreliable. Decided on exact values.
+      - name: verdict_reason
+        data_type: varchar
+        meta: {derived: true}
+        description: Why, in words.
+      - name: direction
+        data_type: varchar
+        description: benefit or harm, where the status is ok and the q-value is below the study's fdr.
       - &status
         name: status
         data_type: varchar
@@ -165,7 +192,8 @@ models:
         description: Covariates unbalanced after weighting.
       - name: is_candidate
         data_type: boolean
-        description: Status ok, a risk difference below 0, and a q-value below the study's fdr.
+        meta: {derived: true}
+        description: Whether the verdict is candidate.
       - &is_calibrated
         name: is_calibrated
         data_type: boolean
@@ -177,7 +205,7 @@ models:
       - &challenge
         name: challenge
         data_type: varchar
-        description: "For candidates, against their own class and with a lag: held, failed or not_challenged."
+        description: "For primary benefits, against their own class and with a lag: held, failed or not_challenged."
       - name: class_challenge
         data_type: varchar
         description: The challenge against its own class alone.
@@ -189,8 +217,12 @@ models:
         description: What set the status, in words.
 
   - name: candidates
-    description: The drugs that seem to help. One row per primary trial that is a candidate.
+    description: The drugs that seem to help. One row per trial whose verdict is candidate.
     config: *mart
+    data_tests:
+      - grain:
+          arguments:
+            columns: [run_id, level, drug_id, outcome, comparator, propensity_model]
     columns:
       - *run_id
       - *level
@@ -218,6 +250,10 @@ models:
   - name: secondary_estimates
     description: Sensitivity analyses and competing events. One row per trial and analysis.
     config: *mart
+    data_tests:
+      - grain:
+          arguments:
+            columns: [run_id, level, drug_id, outcome, comparator, propensity_model, analysis]
     columns:
       - *run_id
       - *level
@@ -249,6 +285,10 @@ models:
   - name: subgroup_estimates
     description: Effects by sex and age band. One row per trial and subgroup.
     config: *mart
+    data_tests:
+      - grain:
+          arguments:
+            columns: [run_id, level, drug_id, outcome, comparator, propensity_model, dimension, subgroup]
     columns:
       - *run_id
       - *level
@@ -281,6 +321,10 @@ models:
   - name: risk_curves
     description: Cumulative risk on a coarse grid of days. One row per trial, arm and day.
     config: *mart
+    data_tests:
+      - grain:
+          arguments:
+            columns: [run_id, level, drug_id, outcome, comparator, propensity_model, arm, day]
     columns:
       - *run_id
       - *level
@@ -316,6 +360,7 @@ models:
   - name: synergy_estimates
     description: Each combination against its parts. One row per run, pair, outcome and propensity model.
     config: *mart
+    data_tests: [grain: {arguments: {columns: [run_id, level, drug_id, outcome, propensity_model]}}]
     columns:
       - *run_id
       - *level
@@ -368,6 +413,7 @@ models:
   - name: drug_members
     description: The ingredients of classes and combinations. One row per run, drug and ingredient.
     config: *mart
+    data_tests: [grain: {arguments: {columns: [run_id, level, drug_id, ingredient_id]}}]
     columns:
       - *run_id
       - *level

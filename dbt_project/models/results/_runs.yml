@@ -8,6 +8,7 @@ models:
       tags: [screen]
       contract: {enforced: true}
       persist_docs: {relation: true, columns: true}
+    data_tests: [grain: {arguments: {columns: [run_id]}}]
     columns:
       - name: run_id
         data_type: varchar
@@ -25,6 +26,24 @@ models:
       - name: study_name
         data_type: varchar
         description: The study's name.
+      - name: database
+        data_type: varchar
+        description: "`source.name`, or else the study's name."
+      - name: disease
+        data_type: varchar
+        description: The study's disease, or `everyone`.
+      - name: follow_up_days
+        data_type: bigint
+        description: The day after the index date at which risks are compared.
+      - name: looks_ahead
+        data_type: boolean
+        description: Whether its protocol lets the future decide who is in a trial.
+      - name: caveat
+        data_type: varchar
+        description: Its protocol's warning, if it has one.
+      - name: cohort_rules
+        data_type: varchar
+        description: The rules that its protocol switches on and off, as JSON.
       - name: started_at
         data_type: timestamp
         description: When the run began, in UTC.
@@ -56,6 +75,7 @@ models:
   - name: attrition
     description: Who and what each cohort rule left out. One row per run, unit and rule.
     config: *mart
+    data_tests: [grain: {arguments: {columns: [run_id, unit, step]}}]
     columns:
       - &run_id
         name: run_id
@@ -77,17 +97,49 @@ models:
         data_type: bigint
         description: Lost to the rule.
 
+  - name: code_sets
+    description: >-
+      The codes that define the disease, outcomes and other code sets, those from files too. One row
+      per run, code set and code or range.
+    config: *mart
+    data_tests:
+      - grain:
+          arguments:
+            columns: [run_id, role, name, system, first_code, last_code, includes_descendants, is_excluded]
+    columns:
+      - *run_id
+      - &role
+        name: role
+        data_type: varchar
+        description: The part that the code set plays in the study.
+      - &name
+        name: name
+        data_type: varchar
+        description: The code set's name.
+      - name: system
+        data_type: varchar
+        description: The coding system, such as icd9, icd10 or omop.
+      - name: first_code
+        data_type: varchar
+        description: The code or concept id, or the start of a range, without dots.
+      - name: last_code
+        data_type: varchar
+        description: The end of the range.
+      - name: includes_descendants
+        data_type: boolean
+        description: Whether narrower codes count too.
+      - name: is_excluded
+        data_type: boolean
+        description: Whether these codes are taken out of the set.
+
   - name: code_set_matches
     description: How many people each code set matched. One row per run and code set.
     config: *mart
+    data_tests: [grain: {arguments: {columns: [run_id, role, name, problem]}}]
     columns:
       - *run_id
-      - name: role
-        data_type: varchar
-        description: The part that the code set plays in the study.
-      - name: name
-        data_type: varchar
-        description: The code set's name.
+      - *role
+      - *name
       - name: problem
         data_type: varchar
         description: What looks wrong with it, if anything.
@@ -98,6 +150,7 @@ models:
   - name: data_quality
     description: What became of the input rows. One row per run, input table, measure and detail.
     config: *mart
+    data_tests: [grain: {arguments: {columns: [run_id, source_table, measure, detail]}}]
     columns:
       - *run_id
       - name: source_table

@@ -20,6 +20,7 @@ sources:
       - name: drug_members
       - name: attention
       - name: attrition
+      - name: code_sets
       - name: code_set_matches
       - name: data_quality
 
@@ -42,6 +43,11 @@ sources:
           - {name: minimum_detectable_risk_difference, data_type: double}
 
 models:
+  - name: verdicts
+    description: >-
+      The only place where a verdict is decided, on exact values. One row per trial of a stored run.
+    config: {materialized: view, schema: estimates}
+
   - name: trial_disclosure
     description: What each trial hides, which its other tables must not give away. One row per trial.
     config:

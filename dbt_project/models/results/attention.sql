@@ -9,4 +9,4 @@ select
     label,
     position,
     {{ withheld(is_small('n_people'), 'n_people', 'attention_share') }}
-from {{ with_run(source('estimates', 'attention')) }}
+from {{ with_run(stored('attention')) }}

@@ -4,7 +4,7 @@ with steps as (
         unit in ('people', 'index_dates') as counts_people,
         arg_min(n_remaining, step) over funnel as n_first,
         arg_max(n_remaining, step) over funnel as n_last
-    from {{ with_run(source('estimates', 'attrition')) }}
+    from {{ with_run(stored('attrition')) }}
     window funnel as (partition by run_id, unit)
 ),
 

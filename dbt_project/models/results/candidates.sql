@@ -17,4 +17,4 @@ select
     has_unequal_loss,
     challenge
 from {{ ref('effect_estimates') }}
-where is_candidate and is_primary
+where is_candidate

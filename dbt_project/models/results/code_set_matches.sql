@@ -1,6 +1,6 @@
 -- The people with the disease are a step of the attrition, and stay hidden when that step is.
 with hidden_steps as (
-    select run_id, unit, step, n_remaining from {{ source('estimates', 'attrition') }}
+    select run_id, unit, step, n_remaining from {{ stored('attrition') }}
     except
     select run_id, unit, step, n_remaining from {{ ref('attrition') }}
 ),
@@ -10,7 +10,7 @@ flagged as (
         *,
         (run_id, n_people) in (select (steps.run_id, steps.n_remaining) from hidden_steps as steps)
             as is_hidden_step
-    from {{ with_run(source('estimates', 'code_set_matches')) }}
+    from {{ with_run(stored('code_set_matches')) }}
 )
 
 select

@@ -2,7 +2,7 @@ with flagged as (
     select
         *,
         {{ is_hidden_part('n', trial_key(), 'comparator_drug_id') }} as is_hidden
-    from {{ with_run(source('estimates', 'comparator_pools')) }}
+    from {{ with_run(stored('comparator_pools')) }}
 )
 
 select

@@ -6,7 +6,7 @@ with flagged as (
                 as hides_{{ arm }},
         {% endfor %}
         hides_users or hides_comparators as hides_either
-    from {{ with_trial(source('estimates', 'covariate_balance')) }}
+    from {{ with_trial(stored('covariate_balance')) }}
 )
 
 select

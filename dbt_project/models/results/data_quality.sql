@@ -5,7 +5,7 @@ with measures as (
             when measure in ('kept', 'dropped') then 'rows'
             when measure in ('mapped', 'unmapped') then 'codes'
         end as part_of
-    from {{ with_run(source('estimates', 'data_quality')) }}
+    from {{ with_run(stored('data_quality')) }}
     -- A rare code could itself point to a person, and so could free text in a column of codes.
     where not (
             measure = 'unmapped_code'
@@ -17,7 +17,7 @@ with measures as (
 ),
 
 stated_elsewhere as (
-    select run_id, n_remaining as n_rows from {{ source('estimates', 'attrition') }}
+    select run_id, n_remaining as n_rows from {{ stored('attrition') }}
     union
     select run_id, n_rows from measures
     where measure = 'unmapped'

@@ -1,18 +1,38 @@
-with flagged as (
+with judged as (
+    select
+        trials.*,
+        verdicts.verdict,
+        verdicts.verdict_reason,
+        verdicts.is_candidate,
+        runs.database,
+        runs.disease,
+        runs.follow_up_days
+    from {{ source('estimates', 'effect_estimates') }} as trials
+    inner join {{ ref('verdicts') }} as verdicts using ({{ trial_key() }})
+    inner join {{ source('estimates', 'runs') }} as runs using (run_id)
+),
+
+flagged as (
     select
         *,
         {{ is_small('n_users') }} as hides_n_users,
         {{ is_small('n_comparators') }} as hides_n_comparators,
         {{ has_small_events('users') }} as hides_events_users,
         {{ has_small_events('comparators') }} as hides_events_comparators
-    from {{ with_run(source('estimates', 'effect_estimates')) }}
+    from {{ with_run(stored('effect_estimates', 'judged')) }}
 )
 
 select
     {{ trial_key() }},
+    database,
+    disease,
+    follow_up_days,
     protocol,
     estimand,
     is_primary,
+    verdict,
+    verdict_reason,
+    direction,
     status,
     {{ published_effect() }},
     {{ withheld(gives_events_away(), 'q_value', 'calibrated_p_value') }},

@@ -7,7 +7,7 @@ with flagged as (
             {{ has_small_events(arm) }} as hides_events_{{ arm }},
         {% endfor %}
         hides_events_users or hides_events_comparators as hides_ratio
-    from {{ with_trial(source('estimates', 'negative_control_estimates')) }}
+    from {{ with_trial(stored('negative_control_estimates')) }}
 )
 
 select

@@ -3,7 +3,7 @@ with flagged as (
         *,
         {{ is_small("if(arm = 'users', trial_n_users, trial_n_comparators)") }}
         or {{ is_hidden_part('n', trial_key() ~ ', arm', 'bin_lower') }} as is_hidden
-    from {{ with_trial(source('estimates', 'propensity_distribution')) }}
+    from {{ with_trial(stored('propensity_distribution')) }}
 )
 
 select

@@ -6,7 +6,7 @@ with points as (
         if(arm = 'users', trial_n_users, trial_n_comparators) as arm_size,
         if(arm = 'users', trial_events_users, trial_events_comparators) as arm_events,
         arm_size - n_at_risk - n_events as n_censored
-    from {{ with_trial(source('estimates', 'risk_curves')) }}
+    from {{ with_trial(stored('risk_curves')) }}
 ),
 
 -- The linter cannot parse the lambda of two parameters in is_safe_step.

@@ -1,16 +1,7 @@
-select
-    run_id,
-    kind,
-    row_number() over (partition by kind order by run_number desc) = 1 as is_latest,
-    run_number,
-    study_name,
-    started_at,
-    finished_at,
-    is_simulated,
-    seed,
-    min_cell_count,
-    study,
-    inputs,
-    versions,
-    timings
-from {{ source('estimates', 'runs') }}
+with runs as (
+    select * replace (row_number() over by_kind = 1 as is_latest)
+    from {{ stored('runs') }}
+    window by_kind as (partition by kind order by run_number desc)
+)
+
+{{ published('runs') }}

@@ -7,7 +7,7 @@ with analyses as (
         trial_events_{{ arm }} + deaths_{{ arm }} - events_{{ arm }}
             as with_both_{{ arm }}{{ '' if loop.last else ',' }}
     {% endfor %}
-    from {{ with_trial(source('estimates', 'secondary_estimates')) }}
+    from {{ with_trial(stored('secondary_estimates')) }}
     window trial as (partition by {{ trial_key() }})
 ),
 

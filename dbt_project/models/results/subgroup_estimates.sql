@@ -7,7 +7,7 @@ with flagged as (
         bool_or({{ has_small_events(arm) }}) over siblings
         or trial_hides_events_{{ arm }} as hides_events_{{ arm }}{{ '' if loop.last else ',' }}
     {% endfor %}
-    from {{ with_trial(source('estimates', 'subgroup_estimates')) }}
+    from {{ with_trial(stored('subgroup_estimates')) }}
     window siblings as (partition by {{ trial_key() }}, dimension)
 )
 

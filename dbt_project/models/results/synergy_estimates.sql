@@ -7,7 +7,7 @@ with flagged as (
                 and (trials.run_id, trials.drug_id, trials.outcome)
                 = (pairs.run_id, pairs.drug_id, pairs.outcome)
         ) as hides_risks
-    from {{ source('estimates', 'synergy_estimates') }} as pairs
+    from {{ stored('synergy_estimates') }} as pairs
 )
 
 select

@@ -17,4 +17,4 @@ select
     {{ withheld(
         is_small('n_eligible_comparators', 'trial_n_comparators'), 'n_eligible_comparators'
     ) }}
-from {{ with_trial(source('estimates', 'trial_diagnostics')) }}
+from {{ with_trial(stored('trial_diagnostics')) }}

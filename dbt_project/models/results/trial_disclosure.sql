@@ -9,4 +9,4 @@ select
     {{ has_small_events('users') }} as trial_hides_events_users,
     {{ has_small_events('comparators') }} as trial_hides_events_comparators,
     trial_hides_events_users or trial_hides_events_comparators as trial_hides_risks
-from {{ with_run(source('estimates', 'effect_estimates')) }}
+from {{ with_run(stored('effect_estimates')) }}

@@ -9,7 +9,7 @@ with parts as (
             {{ is_hidden_part(count, screen, 'drug_id') }} as is_small_{{ count }},
         {% endfor %}
         trial_has_small_arm as has_small_arm
-    from {{ with_trial(source('estimates', 'trial_exclusions')) }}
+    from {{ with_trial(stored('trial_exclusions')) }}
 ),
 
 -- All of a drug's trials start from the same users, so one trial's counts give another's away.

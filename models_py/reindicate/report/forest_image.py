@@ -9,7 +9,7 @@ from reindicate.pages import printable
 from reindicate.report import formats
 from reindicate.report.figures import theme
 from reindicate.report.rendering import render
-from reindicate.report.verdict import judge
+from reindicate.report.verdict import Verdict
 
 MAX_ROWS = 40
 PLOT_LEFT, PLOT_WIDTH = 330, 330
@@ -52,8 +52,7 @@ def forest_svg(estimates: pl.DataFrame, title: str = "Risk at the end of follow-
         n_trials=estimates["is_primary"].sum(),
         ticks=ticks,
         name=lambda row: printable(name(row)),
-        # With an FDR of zero, only candidates are set apart.
-        colour_of=lambda row: theme.VERDICT_COLOURS[judge(row, fdr=0)],
+        colour_of=lambda row: theme.VERDICT_COLOURS[Verdict.of(row)],
         x=lambda value: round(PLOT_LEFT + PLOT_WIDTH * (value - low) / span, 1),
         left=PLOT_LEFT,
         right=PLOT_LEFT + PLOT_WIDTH,

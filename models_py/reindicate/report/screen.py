@@ -1,5 +1,6 @@
 """The newest screen, arranged by trial."""
 
+import json
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,7 @@ from markupsafe import Markup
 from reindicate.report import blocks, formats
 from reindicate.report.formats import Row
 from reindicate.report.published import Published
-from reindicate.report.verdict import Verdict, belief, judge
+from reindicate.report.verdict import Verdict, belief
 from reindicate.warehouse.stored import DRUG_KEY, TRIAL_KEY
 
 # The tables that describe one trial, and the order of their rows.
@@ -91,24 +92,25 @@ class Trial:
 class Screen:
     def __init__(self, published: Published) -> None:
         self.published = published
-        self.study: Row = published.runs["screen"]["study"]
+        self.run = published.runs["screen"]
+        self.study: Row = self.run["study"]
         self.fdr: float = self.study["analysis"]["fdr"]
-        self.is_simulated: bool = published.runs["screen"]["is_simulated"]
-        self.is_reproduction = self.study["design"]["protocol"] == "liu2021"
-        self.follow_up = formats.duration(self.study["design"]["follow_up_days"])
+        self.is_simulated: bool = self.run["is_simulated"]
+        self.rules: dict[str, bool] = json.loads(self.run["cohort_rules"])
+        self.has_redraws = not published.frame("redraw_estimates").is_empty()
+        self.follow_up = formats.duration(self.run["follow_up_days"])
         self.trials = sorted(self._read_trials(), key=_listing_order)
         names = [outcome["name"] for outcome in self.study["outcomes"]]
         self.outcomes: list[str] = list(dict.fromkeys(names + [t["outcome"] for t in self.trials]))
         self.primary = [trial for trial in self.trials if trial["is_primary"]]
-        self.candidates = [trial for trial in self.trials if trial["is_candidate"]]
+        self.benefits = [trial for trial in self.primary if trial["direction"] == "benefit"]
         self.by_drug: dict[tuple[str, ...], list[Trial]] = defaultdict(list)
         for trial in self.trials:
             self.by_drug[trial.drug].append(trial)
         self.members = published.grouped("drug_members", DRUG_KEY, "ingredient_name")
-        self._findings: dict[tuple[str, str], Any] = {
-            (row["level"], row["drug_id"]): row["finding"]
+        self._findings: dict[tuple[str, ...], Any] = {
+            (row["disease"], row["level"], row["drug_id"]): row["finding"]
             for row in published.rows("candidate_evidence")
-            if row["is_candidate"]
         }
         self._primary = {(t["level"], t["drug_id"], t["outcome"]): t for t in self.primary}
 
@@ -131,7 +133,10 @@ class Screen:
 
     def label_sentence(self, trial: Trial) -> str:
         """Whether a hit is news, where an indication table was given."""
-        return _FINDINGS.get(self._findings.get((trial["level"], trial["drug_id"])), "")
+        disease = self.run["disease"] or "everyone"
+        # In a prevention study each outcome is a disease of its own.
+        disease = trial["outcome"] if disease.lower() == "everyone" else disease
+        return _FINDINGS.get(self._findings.get((disease, trial["level"], trial["drug_id"])), "")
 
     def _read_trials(self) -> list[Trial]:
         details = {
@@ -141,7 +146,7 @@ class Screen:
         estimates = self.published.rows("effect_estimates", *TRIAL_KEY)
         harms: dict[str, list[str]] = defaultdict(list)
         for row in estimates:
-            if row["is_primary"] and judge(row, self.fdr) is Verdict.HIGHER_RISK:
+            if row["is_primary"] and row["verdict"] == "harm":
                 harms[row["drug_id"]].append(row["outcome"])
         trials = []
         for position, row in enumerate(estimates, 1):
@@ -152,9 +157,8 @@ class Screen:
                 for drug in own["comparator_pools"]
                 if row["outcome"] in harms[drug["comparator_drug_id"]]
             )
-            verdict = judge(row, self.fdr)
-            words = belief(row, _diagnostics(own), verdict, harms[row["drug_id"]], harmful_share)
-            trials.append(Trial(f"trial-{position}", row, verdict, own, words))
+            words = belief(row, _diagnostics(own), harms[row["drug_id"]], harmful_share)
+            trials.append(Trial(f"trial-{position}", row, Verdict.of(row), own, words))
         return trials
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from reindicate.simulation.formulary import Formulary
+from reindicate.study.folder import SIMULATION_MARKER
 
 NOTICE = "These indications and targets are simulated. The drugs and proteins are invented.\n"
 N_INERT_TREATMENTS = 2
@@ -32,7 +33,7 @@ def write_simulated_knowledge(
         )
     ]
     directory.mkdir(exist_ok=True)
-    (directory / "SIMULATED.txt").write_text(NOTICE, encoding="utf-8")
+    (directory / SIMULATION_MARKER).write_text(NOTICE, encoding="utf-8")
     indications = pl.DataFrame(uses, ["drug", "disease"], orient="row")
     indications.with_columns(status=pl.lit("approved")).write_csv(directory / "indications.csv")
     pl.DataFrame(targets, ["drug", "targets"], orient="row").write_csv(directory / "targets.csv")

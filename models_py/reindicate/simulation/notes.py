@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from reindicate.simulation.note_practice import Drug, Practice
+from reindicate.study.folder import SIMULATION_MARKER
 
 FIRST_DAY = date(2015, 1, 1)
 N_DAYS = 5 * 365
@@ -70,7 +71,7 @@ def write_simulated_notes(
     )
     for name, table in practice.tables().items():
         table.write_csv(directory / f"{name}.csv")
-    (directory / "SIMULATED.txt").write_text("These notes, drugs and uses are invented.\n")
+    (directory / SIMULATION_MARKER).write_text("These notes, drugs and uses are invented.\n")
     return {
         "notes": [f"{directory.name}/notes.parquet"],
         **{

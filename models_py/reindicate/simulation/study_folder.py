@@ -17,6 +17,7 @@ from reindicate.simulation.study_file import CLAIMS, VOCABULARY, study_text, stu
 from reindicate.simulation.table_writers import table_writer
 from reindicate.simulation.world import World
 from reindicate.study import StudyFolder
+from reindicate.study.folder import SIMULATION_MARKER
 
 RECORD = "simulation.json"
 DRAFT = ".simulating"
@@ -69,7 +70,7 @@ def read_record(directory: Path) -> Record:
 
 def _write_claims(directory: Path, world: World, progress: Callable[[float], None]) -> None:
     settings, formulary = world.settings, world.formulary
-    (directory / CLAIMS / "SIMULATED.txt").write_text(NOTICE, encoding="utf-8")
+    (directory / CLAIMS / SIMULATION_MARKER).write_text(NOTICE, encoding="utf-8")
     date_format = DATE_FORMATS.get(settings.format)
     with table_writer(directory / CLAIMS, settings.file_type, date_format) as append:
         for chunk in range(world.n_chunks):

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+# A file of this name says that the data beside it are simulated.
+SIMULATION_MARKER = "SIMULATED.txt"
+
 
 @dataclass(frozen=True)
 class StudyFolder:

@@ -68,6 +68,10 @@ class Study(Section):
         return self
 
     @property
+    def database(self) -> str:
+        return (self.source and self.source.name) or self.name
+
+    @property
     def protocol(self) -> Protocol:
         return PROTOCOLS[self.design.protocol]
 

@@ -21,6 +21,8 @@ AtcCode = Annotated[
 
 
 class Source(Section):
+    name: str | None = None
+    """What results call this database. By default, the study's name."""
     format: Format = "marketscan"
     """The layout of the delivery. `custom` is read by staging models in the study's `models`."""
     path: Path = Path("claims")

@@ -7,6 +7,7 @@ name: cad
 source:
   format: marketscan            # marketscan | omop | tuva | synpuf
   path: claims                  # the delivery, as it came
+  # name: ccae                  # what results call this database; by default the study's name
   # vocabulary: vocabulary      # an Athena export, or ndc_ingredient.csv; OMOP may bring its own
   # drug_classes: {dexamethasone: H02AB}    # for an ingredient in several ATC classes
 

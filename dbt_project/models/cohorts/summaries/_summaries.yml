@@ -7,6 +7,9 @@ models:
       People, index dates and drugs left after each rule, in the order applied. One row per unit and
       rule. People and index dates are those of single ingredients.
     data_tests: [grain: {arguments: {columns: [unit, step]}}]
+  - name: cohort_code_sets
+    config: {alias: code_sets, materialized: view}
+    description: What each code set is made of, for a run to store. One row per set and code or range.
   - name: cohort_code_set_matches
     config: {alias: code_set_matches}
     description: >

@@ -10,6 +10,7 @@ models:
       tags: [screen, literature, offlabel, preclinical]
       contract: {enforced: true}
       persist_docs: {relation: true, columns: true}
+    data_tests: [grain: {arguments: {columns: [disease, position]}}]
     columns:
       - name: disease
         data_type: varchar
@@ -22,8 +23,8 @@ models:
       - name: tier
         data_type: varchar
         description: >-
-          In order, candidate, no_clear_effect, not_tried, unreliable_trial or harm. The trial alone
-          decides it.
+          In order, candidate, doubtful, no_clear_effect, not_tried, unreliable_trial or harm. The
+          trial's verdict alone decides it.
       - name: reason
         data_type: varchar
         description: Why the drug stands where it does.
@@ -39,13 +40,16 @@ models:
       - name: drug_name
         data_type: varchar
         description: The drug's name.
+      - name: verdict
+        data_type: varchar
+        description: The verdict of the trial that is shown.
       - name: is_candidate
         data_type: boolean
         description: Whether its trial made it a candidate. No other evidence can.
       - name: finding
         data_type: varchar
         description: >-
-          For candidates, already_indicated, indicated_for_outcome, known_off_label,
+          For a benefit, already_indicated, indicated_for_outcome, known_off_label,
           repurposing_candidate or label_unknown.
       - name: outcome
         data_type: varchar

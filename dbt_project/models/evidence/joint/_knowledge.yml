@@ -10,6 +10,7 @@ models:
       tags: [screen, literature, offlabel, preclinical]
       contract: {enforced: true}
       persist_docs: {relation: true, columns: true}
+    data_tests: [grain: {arguments: {columns: [disease, scope, method, k]}}]
     columns:
       - name: disease
         data_type: varchar
@@ -43,6 +44,7 @@ models:
   - name: drug_linkage
     description: One row per kind of run, counting the drugs that could be linked.
     config: *mart
+    data_tests: [grain: {arguments: {columns: [source]}}]
     columns:
       - name: source
         data_type: varchar
@@ -63,6 +65,7 @@ models:
   - name: indication_matches
     description: One row per disease, indication and way of matching, near misses included.
     config: *mart
+    data_tests: [grain: {arguments: {columns: [disease, indication, matched_by]}}]
     columns:
       - name: disease
         data_type: varchar
@@ -80,6 +83,7 @@ models:
   - name: knowledge_files
     description: One row per file of the study's indication and drug tables.
     config: *mart
+    data_tests: [grain: {arguments: {columns: [source]}}]
     columns:
       - name: source
         data_type: varchar

@@ -1,7 +1,4 @@
 -- noqa: disable=structure.using
--- Classes and combinations are labelled by their members.
--- depends_on: {{ ref('drug_members') }}
-
 with trials as (select * from {{ ref('trial_evidence') }}),
 
 supporting as (select * from {{ ref('supporting_evidence') }}),
@@ -18,12 +15,9 @@ joined as (
         -- The trial alone decides whether a drug is a candidate, and its tier.
         coalesce(trials.is_candidate, false) as is_candidate,
         case
-            when trials.is_candidate then 1
-            when trials.has_harm then 5
-            when trials.status = 'ok' then 2
-            when trials.status is null then 3
-            else 4
-        end as tier_number,
+            when trials.verdict = 'unreliable' then 'unreliable_trial'
+            else coalesce(trials.verdict, 'not_tried')
+        end as tier,
         coalesce(len(string_split(supporting.supports, ', ')), 0) as n_supporting,
         trials.* exclude (disease, drug_key, level, drug_id, drug_name, is_candidate),
         supporting.* exclude (disease, drug_key, drug_id, drug_name),
@@ -45,10 +39,16 @@ select
     row_number() over (
         partition by disease
         order by
-            tier_number asc,
-            is_candidate and challenge is not distinct from 'failed' asc,
-            case when is_candidate then q_value end asc,
-            case when is_candidate then risk_difference end asc,
+            list_position(
+                [
+                    'candidate', 'doubtful', 'no_clear_effect', 'not_tried', 'unreliable_trial',
+                    'harm'
+                ],
+                tier
+            ) asc,
+            is_benefit desc,
+            case when is_benefit then q_value end asc,
+            case when is_benefit then risk_difference end asc,
             n_supporting desc,
             literature_rank asc,
             preclinical_rank asc,
@@ -56,31 +56,25 @@ select
             drug_name asc,
             drug_id asc
     ) as position,
-    ['candidate', 'no_clear_effect', 'not_tried', 'unreliable_trial', 'harm'][tier_number] as tier,
+    tier,
     concat_ws(
         ' ',
-        case tier_number
-            when 1 then 'The trial shows a lower risk of ' || outcome || '.'
-            when 2 then 'The trial shows no clear effect.'
-            when 3 then 'No trial was emulated.'
-            when 4 then 'The trial cannot be believed (' || status || ').'
-            when 5 then 'The trial shows a higher risk of ' || outcome || '.'
-        end,
-        case when is_candidate and challenge = 'failed' then 'It failed a challenge.' end,
+        coalesce('For ' || outcome || ': ' || verdict_reason, 'No trial was emulated.'),
         case
             when status = 'ok' and risk_difference is null
                 then 'Its figures are withheld, since they rest on few people.'
         end,
-        case when is_candidate and has_harm then 'Another outcome is more common.' end,
+        case when is_benefit and has_harm then 'Another outcome is more common.' end,
         'Other evidence: ' || supports || '.'
     ) as reason,
     level,
     drug_key,
     drug_id,
     drug_name,
+    verdict,
     is_candidate,
     case
-        when not is_candidate then null
+        when is_benefit is not true then null
         when label_status in ('approved', 'listed') then 'already_indicated'
         when outcome_indication is not null then 'indicated_for_outcome'
         when label_status = 'off_label' then 'known_off_label'

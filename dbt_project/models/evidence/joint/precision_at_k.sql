@@ -9,7 +9,7 @@ scores as (
         disease,
         drug_key,
         'screen' as method,
-        bool_or(is_candidate) as is_candidate,
+        bool_or(is_benefit) as is_benefit,
         max(benefit_z) as score
     from trials
     group by disease, drug_key
@@ -47,7 +47,7 @@ ranked as (
         labels.is_known_use,
         rank() over (
             partition by disease, scopes.scope, method
-            order by coalesce(scores.is_candidate, false) desc, scores.score desc nulls last
+            order by coalesce(scores.is_benefit, false) desc, scores.score desc nulls last
         ) as first_place
     from scopes
     inner join {{ source('knowledge', 'labels') }} as labels using (disease, drug_key)

@@ -1,14 +1,14 @@
 with trials as (
     select
         *,
-        cast(json_extract_string(study, '$.analysis.fdr') as double) as fdr,
-        coalesce(status = 'ok' and risk_difference > 0 and q_value < fdr, false) as is_harm,
+        coalesce(direction = 'benefit', false) as is_benefit,
         row_number() over (
             partition by linked_disease, level, drug_id
             order by
                 is_candidate desc,
-                is_harm desc,
-                challenge is not distinct from 'failed' asc,
+                is_benefit desc,
+                verdict = 'harm' desc,
+                direction is not null desc,
                 status = 'ok' desc,
                 q_value asc nulls last,
                 outcome asc
@@ -28,7 +28,11 @@ select
     outcome,
     status,
     challenge,
+    verdict,
+    verdict_reason,
+    direction,
     is_candidate,
+    is_benefit,
     n_users,
     risk_difference,
     ci_lower,
@@ -37,7 +41,7 @@ select
     q_value,
     n_unbalanced_after,
     e_value,
-    bool_or(is_harm) over drug_trials as has_harm,
+    bool_or(verdict = 'harm') over drug_trials as has_harm,
     max(case when status = 'ok' then -risk_difference / nullif(standard_error, 0) end)
         over drug_trials as benefit_z
 from trials

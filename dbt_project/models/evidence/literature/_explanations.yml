@@ -10,6 +10,7 @@ models:
       tags: [literature]
       contract: {enforced: true}
       persist_docs: {relation: true, columns: true}
+    data_tests: [grain: {arguments: {columns: [run_id, topic_id]}}]
     columns:
       - {name: run_id, data_type: varchar, description: "The run."}
       - {name: topic_id, data_type: integer, description: "The topic, within its run."}
@@ -19,6 +20,7 @@ models:
     description: >
       The topics that a top drug and the disease share most. One row per run, pair and topic.
     config: *mart
+    data_tests: [grain: {arguments: {columns: [run_id, disease_id, drug_id, position]}}]
     columns:
       - {name: run_id, data_type: varchar, description: "The run."}
       - {name: disease_id, data_type: varchar, description: "The disease's id in the lexicon."}
@@ -32,6 +34,7 @@ models:
       For the stacked chart, a disease's five largest topics in its own profile and in those of its
       top drugs. One row per run, disease, profile and topic.
     config: *mart
+    data_tests: [grain: {arguments: {columns: [run_id, disease_id, profile_id, topic_id]}}]
     columns:
       - {name: run_id, data_type: varchar, description: "The run."}
       - {name: disease_id, data_type: varchar, description: "The disease's id in the lexicon."}
@@ -44,6 +47,7 @@ models:
     description: >
       The concepts that a top drug and the disease share most. One row per run, pair and concept.
     config: *mart
+    data_tests: [grain: {arguments: {columns: [run_id, disease_id, drug_id, position]}}]
     columns:
       - {name: run_id, data_type: varchar, description: "The run."}
       - {name: disease_id, data_type: varchar, description: "The disease's id in the lexicon."}
@@ -56,6 +60,7 @@ models:
     description: >
       Abstracts to read about a top pair. One row per run, pair, relation and abstract.
     config: *mart
+    data_tests: [grain: {arguments: {columns: [run_id, disease_id, drug_id, relation, position]}}]
     columns:
       - {name: run_id, data_type: varchar, description: "The run."}
       - {name: disease_id, data_type: varchar, description: "The disease's id in the lexicon."}

@@ -10,6 +10,7 @@ models:
       tags: [literature]
       contract: {enforced: true}
       persist_docs: {relation: true, columns: true}
+    data_tests: [grain: {arguments: {columns: [run_id, drug_id]}}]
     columns:
       - {name: run_id, data_type: varchar, description: "The run."}
       - {name: drug_id, data_type: varchar, description: "The drug's id in the lexicon, or the class's id."}
@@ -23,6 +24,7 @@ models:
     description: >
       The 50 drugs that are written about most like a drug. One row per run, drug and neighbour.
     config: *mart
+    data_tests: [grain: {arguments: {columns: [run_id, drug_id, rank]}}]
     columns:
       - {name: run_id, data_type: varchar, description: "The run."}
       - {name: drug_id, data_type: varchar, description: "The drug's id in the lexicon, or the class's id."}

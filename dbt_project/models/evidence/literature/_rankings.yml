@@ -27,6 +27,7 @@ models:
       tags: [literature]
       contract: {enforced: true}
       persist_docs: {relation: true, columns: true}
+    data_tests: [grain: {arguments: {columns: [run_id, disease_id, level, drug_id]}}]
     columns:
       - {name: run_id, data_type: varchar, description: "The run."}
       - {name: disease_id, data_type: varchar, description: "The disease's id in the lexicon."}
@@ -53,6 +54,7 @@ models:
       The paper's test of each known use against nine random drugs, without the abstracts that name
       both. One row per run and ranker.
     config: *mart
+    data_tests: [grain: {arguments: {columns: [run_id, ranker]}}]
     columns:
       - {name: run_id, data_type: varchar, description: "The run."}
       - {name: ranker, data_type: varchar, description: "combined, text, paper, or popularity (the number of abstracts alone)."}
@@ -66,6 +68,7 @@ models:
     description: >
       What a run read, left out and chose. One row per run and measure.
     config: *mart
+    data_tests: [grain: {arguments: {columns: [run_id, position]}}]
     columns:
       - {name: run_id, data_type: varchar, description: "The run."}
       - {name: position, data_type: integer, description: "The order, from 1."}

@@ -1,6 +1,1 @@
-select
-    run_id,
-    position,
-    measure,
-    value
-from {{ source('estimates', 'literature_summary') }}
+{{ published() }}

@@ -24,6 +24,7 @@ models:
       tags: [offlabel]
       contract: {enforced: true}
       persist_docs: {relation: true, columns: true}
+    data_tests: [grain: {arguments: {columns: [run_id, drug_id, indication_id]}}]
     columns:
       - &run_id {name: run_id, data_type: varchar, description: The run.}
       - &source {name: evidence_source, data_type: varchar, description: "notes or claims."}
@@ -57,6 +58,7 @@ models:
   - name: offlabel_uses
     description: The likely off-label uses. One row per run and finding.
     config: *mart
+    data_tests: [grain: {arguments: {columns: [run_id, drug_id, indication_id]}}]
     columns:
       - *run_id
       - *source
@@ -78,6 +80,7 @@ models:
       How well held-out known uses are told from frequency-matched pairs. One row per run, feature
       set and classifier.
     config: *mart
+    data_tests: [grain: {arguments: {columns: [run_id, feature_set, classifier]}}]
     columns:
       - *run_id
       - *source
@@ -97,6 +100,7 @@ models:
   - name: offlabel_summary
     description: What was read, left out and scored. One row per run and measure.
     config: *mart
+    data_tests: [grain: {arguments: {columns: [run_id, position]}}]
     columns:
       - *run_id
       - *source

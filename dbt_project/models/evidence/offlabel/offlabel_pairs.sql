@@ -6,7 +6,7 @@ with flagged as (
         bool_or({{ is_small('n_drug_patients', 'n_drug_patients - n_patients') }})
             over (partition by run_id, drug_id) as hides_drug_patients,
         {{ is_small('n_patients', 'n_drug_first', 'n_with_both - n_drug_first') }} as hides_order
-    from {{ with_run(source('estimates', 'offlabel_pairs')) }}
+    from {{ with_run(stored('offlabel_pairs')) }}
 
 )
 

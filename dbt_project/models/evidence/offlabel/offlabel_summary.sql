@@ -4,4 +4,4 @@ select
     position,
     measure,
     {{ withheld('coalesce(is_patient_level, false) and ' ~ is_small('value'), 'value') }}
-from {{ with_run(source('estimates', 'offlabel_summary')) }}
+from {{ with_run(stored('offlabel_summary')) }}

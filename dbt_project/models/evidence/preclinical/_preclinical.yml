@@ -8,6 +8,7 @@ models:
       tags: [preclinical]
       contract: {enforced: true}
       persist_docs: {relation: true, columns: true}
+    data_tests: [grain: {arguments: {columns: [run_id, disease, baseline, drug_id]}}]
     columns:
       - name: run_id
         data_type: varchar
@@ -47,6 +48,7 @@ models:
   - name: preclinical_validation
     description: One row per run, baseline, scope and K, from ten folds of drugs held out whole.
     config: *mart
+    data_tests: [grain: {arguments: {columns: [run_id, baseline, scope, k]}}]
     columns:
       - name: run_id
         data_type: varchar

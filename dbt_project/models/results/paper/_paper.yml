@@ -26,6 +26,10 @@ models:
       tags: [screen]
       contract: {enforced: true}
       persist_docs: {relation: true, columns: true}
+    data_tests:
+      - grain:
+          arguments:
+            columns: [run_id, level, drug_id, outcome, comparator, propensity_model]
     columns:
       - &run_id {name: run_id, data_type: varchar, description: "The run, as listed in `runs`."}
       - &level {name: level, data_type: varchar, description: "Ingredient, class or combination."}
@@ -54,6 +58,7 @@ models:
         description: Users' risk less comparators', before weighting.
       - &difference {name: risk_difference, data_type: double, description: The same after weighting.}
       - {name: q_value, data_type: double, description: The adjusted p-value.}
+      - {name: verdict, data_type: varchar, description: As in `effect_estimates`.}
       - name: is_significant
         data_type: boolean
         description: Status ok and q_value below the study's fdr, for benefit or for harm.
@@ -62,6 +67,10 @@ models:
     description: >
       Effects across the redraws of comparator drugs (Fig. 3). One row per liu2021 trial and redraw.
     config: *mart
+    data_tests:
+      - grain:
+          arguments:
+            columns: [run_id, level, drug_id, outcome, comparator, propensity_model, redraw]
     columns:
       - *run_id
       - *level
@@ -82,6 +91,10 @@ models:
       Of the rows of covariate_balance that end balanced, the 20 that weighting improved most
       (Fig. 4). One row per trial and covariate.
     config: *mart
+    data_tests:
+      - grain:
+          arguments:
+            columns: [run_id, level, drug_id, outcome, comparator, propensity_model, position]
     columns:
       - *run_id
       - *level
@@ -102,6 +115,7 @@ models:
     description: >
       Histograms of the disease cohort (Extended Data Fig. 1). One row per run, panel, series and bin.
     config: *mart
+    data_tests: [grain: {arguments: {columns: [run_id, panel, series, bin_lower]}}]
     columns:
       - *run_id
       - name: panel

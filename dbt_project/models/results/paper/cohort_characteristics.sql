@@ -13,4 +13,4 @@ select
         ),
         'n_people'
     ) }}
-from {{ with_run(source('estimates', 'cohort_characteristics')) }}
+from {{ with_run(stored('cohort_characteristics')) }}

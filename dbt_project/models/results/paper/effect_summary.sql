@@ -7,11 +7,6 @@ with redraws as (
         avg(n_unbalanced_after / n_covariates) as unbalanced_share
     from {{ ref('redraw_estimates') }}
     group by all
-),
-
-thresholds as (
-    select run_id, (study ->> '$.analysis.fdr')::double as fdr
-    from {{ ref('runs') }}
 )
 
 select
@@ -33,10 +28,9 @@ select
     effects.crude_risk_difference,
     effects.risk_difference,
     effects.q_value,
-    effects.is_candidate
-    or coalesce(effects.status = 'ok' and effects.q_value < thresholds.fdr, false) as is_significant
+    effects.verdict,
+    effects.direction is not null as is_significant
 from {{ ref('effect_estimates') }} as effects
-inner join thresholds on effects.run_id = thresholds.run_id
 left join redraws
     on
         effects.run_id = redraws.run_id

@@ -8,4 +8,4 @@ select
     n_covariates,
     n_unbalanced_before,
     n_unbalanced_after
-from {{ with_trial(source('estimates', 'redraw_estimates')) }}
+from {{ with_trial(stored('redraw_estimates')) }}

@@ -1,26 +1,26 @@
 """Which disease each run's rows are about."""
 
-import json
-
 import polars as pl
 from duckdb import DuckDBPyConnection
 
 from reindicate.evidence.knowledge.conditions import Condition, match_indications
 from reindicate.terminology.identifiers import self_describing
+from reindicate.warehouse.stored.tables import latest_run
 
-IS_LATEST = "run_id in (select run_id from marts.runs where is_latest)"
 # `subject` is how a kind of run tells its diseases apart: a screen's rows carry only an outcome.
 SUBJECTS = f"""
     select distinct
-        'screen' as kind, outcome as subject, coalesce($screened, outcome) as disease_name
-    from marts.effect_estimates where {IS_LATEST}
+        'screen' as kind,
+        outcome as subject,
+        coalesce(if(lower(runs.disease) = 'everyone', null, runs.disease), outcome) as disease_name
+    from {latest_run("effect_estimates")} inner join {latest_run("runs")} as runs using (run_id)
     union
-    select 'preclinical', disease, disease from marts.preclinical_scores where {IS_LATEST}
+    select 'preclinical', disease, disease from {latest_run("preclinical_scores")}
     union
     select 'literature', disease_id, disease_name
-    from marts.literature_rankings where {IS_LATEST} and is_study_disease
+    from {latest_run("literature_rankings")} where is_study_disease
     union
-    select 'offlabel', indication_id, indication_name from marts.offlabel_pairs where {IS_LATEST}
+    select 'offlabel', indication_id, indication_name from {latest_run("offlabel_pairs")}
     order by 1 desc, 2, 3
 """
 
@@ -29,7 +29,7 @@ def link_run_diseases(
     connection: DuckDBPyConnection, diseases: list[Condition]
 ) -> tuple[list[Condition], list[pl.DataFrame]]:
     """The study's diseases and any other that a run was about, and the links to them."""
-    subjects = connection.sql(SUBJECTS, params={"screened": _screened_disease(connection)}).pl()
+    subjects = connection.sql(SUBJECTS).pl()
     subjects = subjects.with_columns(
         disease_key=pl.col("kind") + ":" + pl.col("subject"),
         disease_ids=pl.concat_list(self_describing(pl.col("subject"))).list.drop_nulls(),
@@ -58,11 +58,3 @@ def link_run_diseases(
         found.append(disease)
         sought = sought.filter(~is_it)
     return found, links
-
-
-def _screened_disease(connection: DuckDBPyConnection) -> str | None:
-    """As the newest screen had it, since study.yml may have moved on. None stands for everyone."""
-    runs = connection.sql("select study from marts.runs where is_latest and kind = 'screen'")
-    diseases = [json.loads(study).get("disease") for (study,) in runs.fetchall()]
-    name = diseases[0]["name"] if diseases and diseases[0] else None
-    return None if name and name.lower() == "everyone" else name

@@ -3,36 +3,44 @@
 import polars as pl
 from duckdb import CatalogException, DuckDBPyConnection
 
-from reindicate.evidence.joint.diseases import IS_LATEST, link_run_diseases
+from reindicate.evidence.joint.diseases import link_run_diseases
 from reindicate.evidence.joint.labels import indication_matches, label_drugs, label_groups
 from reindicate.evidence.joint.study_knowledge import as_condition, study_diseases, study_facts
 from reindicate.evidence.knowledge import link_knowledge
 from reindicate.evidence.knowledge.conditions import match_indications
 from reindicate.evidence.knowledge.linking import CLAIMS_VOCABULARY
+from reindicate.sql import transaction
 from reindicate.study import Study, StudyFolder
+from reindicate.warehouse.results.history import open_history
+from reindicate.warehouse.stored.tables import latest_run
 
 DRUGS = f"""
     select distinct 'screen' as kind, drug_id, drug_name
-    from marts.effect_estimates where {IS_LATEST} and level = 'ingredient'
+    from {latest_run("effect_estimates")} where level = 'ingredient'
     union
-    select 'screen', ingredient_id, ingredient_name from marts.drug_members where {IS_LATEST}
+    select 'screen', ingredient_id, ingredient_name from {latest_run("drug_members")}
     union
     select 'literature', drug_id, drug_name
-    from marts.literature_rankings where {IS_LATEST} and level = 'ingredient'
+    from {latest_run("literature_rankings")} where level = 'ingredient'
     union
-    select 'offlabel', drug_id, drug_name from marts.offlabel_pairs where {IS_LATEST}
+    select 'offlabel', drug_id, drug_name from {latest_run("offlabel_pairs")}
     union
-    select 'preclinical', drug_id, drug_name from marts.preclinical_scores where {IS_LATEST}
+    select 'preclinical', drug_id, drug_name from {latest_run("preclinical_scores")}
     order by 1 desc, 2, 3
 """
 MEMBERS = f"""
     select level || ':' || drug_id as group_key, ingredient_id as drug_id
-    from marts.drug_members where {IS_LATEST} and level != 'ingredient'
+    from {latest_run("drug_members")} where level != 'ingredient'
 """
 
 
-def link_evidence(connection: DuckDBPyConnection, folder: StudyFolder, study: Study) -> None:
-    """The marts of the four kinds of run must exist, though any may be empty."""
+def link_evidence(folder: StudyFolder, study: Study) -> None:
+    """Link the stored runs to one another and to the study's files, ahead of publishing."""
+    with open_history(folder) as connection, transaction(connection):
+        _link(connection, folder, study)
+
+
+def _link(connection: DuckDBPyConnection, folder: StudyFolder, study: Study) -> None:
     drugs = connection.sql(DRUGS).pl().unique(["kind", "drug_id"], maintain_order=True)
     drugs = drugs.with_columns(vocabulary=pl.col("kind").replace("screen", CLAIMS_VOCABULARY))
     drugs = drugs.join(

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from reindicate.study.folder import SIMULATION_MARKER
+
 ABSTRACTS_PER_DRUG = 40
 ABSTRACTS_PER_CONDITION = 80
 GROUPS = ("gene", "gene", "gene", "physiology", "physiology", "anatomy")
@@ -84,7 +86,7 @@ def write_simulated_literature(
     )
     drugs.select("drug_name", "atc_code").write_csv(directory / "drugs.csv")
     drugs.select("drug_name", "indication").drop_nulls().write_csv(directory / "indications.csv")
-    (directory / "SIMULATED.txt").write_text(
+    (directory / SIMULATION_MARKER).write_text(
         "These abstracts are simulated, and say nothing true.\n"
     )
     return {

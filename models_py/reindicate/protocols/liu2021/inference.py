@@ -1,11 +1,11 @@
-"""The paper's intervals, adjusted p-values and candidates, from the redraws of each trial."""
+"""The paper's intervals, adjusted p-values and findings, from the redraws of each trial."""
 
 import polars as pl
 from scipy import special
 
 from reindicate.estimators.balance import MAX_UNBALANCED_SHARE
 from reindicate.protocols.trials.diagnostics import MIN_EVENTS
-from reindicate.protocols.trials.ranking import IS_OK, with_q_values
+from reindicate.protocols.trials.ranking import with_direction, with_q_values
 from reindicate.warehouse.stored import TRIAL_KEY
 
 Z = 1.96
@@ -59,11 +59,10 @@ def summarise_redraws(trials: pl.DataFrame, redraws: pl.DataFrame) -> pl.DataFra
     )
 
 
-def mark_candidates(estimates: pl.DataFrame, fdr: float) -> pl.DataFrame:
+def mark_findings(estimates: pl.DataFrame, fdr: float) -> pl.DataFrame:
     """Benjamini-Hochberg over one family, with benefits, harms and unbalanced trials all in it."""
     one_family = pl.when(pl.col("p_value").is_not_null()).then(-1)
     adjusted = with_q_values(
         estimates, pl.col("p_value"), one_family, ["comparator", "propensity_model"]
     )
-    is_benefit = IS_OK & (pl.col("risk_difference") < 0) & (pl.col("q_value") < fdr)
-    return adjusted.with_columns(is_candidate=(pl.col("is_primary") & is_benefit).fill_null(False))
+    return with_direction(adjusted, fdr)

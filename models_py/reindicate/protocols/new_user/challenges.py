@@ -8,7 +8,7 @@ import polars as pl
 from reindicate.protocols.new_user.emulation import Emulation, outcome_balance
 from reindicate.protocols.new_user.negative_controls import estimate_controls
 from reindicate.protocols.trials.descriptions import Row
-from reindicate.protocols.trials.ranking import IS_OK, mark_candidates
+from reindicate.protocols.trials.ranking import IS_OK, IS_PRIMARY_BENEFIT, mark_findings
 from reindicate.protocols.trials.rows import NUMERICAL_ERRORS, failure
 from reindicate.protocols.trials.weighting import Contexts, trial_population, weighted_population
 from reindicate.runners import Runner
@@ -55,7 +55,7 @@ def challenge_candidates(
 
 def _retrials(contexts: Contexts, estimates: pl.DataFrame) -> list[Retrial]:
     retrials = []
-    for key in estimates.filter("is_candidate").select(*TRIAL_KEY).iter_rows(named=True):
+    for key in estimates.filter(IS_PRIMARY_BENEFIT).select(*TRIAL_KEY).iter_rows(named=True):
         cohorts = contexts[key["propensity_model"]].cohorts
         trials = {
             trial.comparator: trial
@@ -115,20 +115,20 @@ def _discount_harmful_pools(
         return estimates
     deciding = ["risk_difference", "risk_comparators", "p_value"]
     deciding += ["is_calibrated", "calibrated_risk_ratio", "calibrated_p_value"]
-    screened_again = mark_candidates(
+    screened_again = mark_findings(
         estimates.with_columns(
-            benefit=BENEFIT, status=pl.when("is_candidate").then("status")
+            benefit=BENEFIT, status=pl.when(IS_PRIMARY_BENEFIT).then("status")
         ).update(cleared.select(*TRIAL_KEY, *deciding), on=TRIAL_KEY),
         fdr,
     )
     flattered = screened_again.filter(
-        IS_OK, ~pl.col("is_candidate"), MIN_BENEFIT_WITHOUT_HARMFUL * pl.col("benefit") > BENEFIT
+        IS_OK, ~IS_PRIMARY_BENEFIT, MIN_BENEFIT_WITHOUT_HARMFUL * pl.col("benefit") > BENEFIT
     ).select(
         *TRIAL_KEY,
         status=pl.lit("harmful_comparators"),
         status_detail=pl.lit("the benefit fades without the comparators that look harmful"),
     )
-    return mark_candidates(estimates.update(flattered, on=TRIAL_KEY), fdr)
+    return mark_findings(estimates.update(flattered, on=TRIAL_KEY), fdr)
 
 
 def mark_challenges(estimates: pl.DataFrame, secondary: pl.DataFrame) -> pl.DataFrame:
@@ -143,7 +143,7 @@ def mark_challenges(estimates: pl.DataFrame, secondary: pl.DataFrame) -> pl.Data
         )
         estimates = (
             estimates.join(challenges, on=TRIAL_KEY, how="left", maintain_order="left")
-            .with_columns(pl.when("is_candidate").then(result).alias(column))
+            .with_columns(pl.when(IS_PRIMARY_BENEFIT).then(result).alias(column))
             .drop("kept")
         )
     results = pl.concat_list("class_challenge", "lag_challenge").list
@@ -154,4 +154,4 @@ def mark_challenges(estimates: pl.DataFrame, secondary: pl.DataFrame) -> pl.Data
         .then(pl.lit("not_challenged"))
         .otherwise(pl.lit("held"))
     )
-    return estimates.with_columns(challenge=pl.when("is_candidate").then(overall))
+    return estimates.with_columns(challenge=pl.when(IS_PRIMARY_BENEFIT).then(overall))

@@ -14,7 +14,7 @@ from reindicate.protocols.new_user.emulation import (
 from reindicate.protocols.new_user.negative_controls import estimate_controls
 from reindicate.protocols.new_user.synergy import COMPARATORS, synergy_row
 from reindicate.protocols.trials.descriptions import Row, describe_drugs
-from reindicate.protocols.trials.ranking import mark_candidates, mark_synergies
+from reindicate.protocols.trials.ranking import mark_findings, mark_synergies
 from reindicate.protocols.trials.rows import (
     NUMERICAL_ERRORS,
     Tables,
@@ -51,7 +51,7 @@ def estimate(
     estimates, secondary = challenge_candidates(
         contexts,
         study,
-        mark_candidates(tables["effect_estimates"], study.analysis.fdr),
+        mark_findings(tables["effect_estimates"], study.analysis.fdr),
         tables["secondary_estimates"],
         runner,
     )

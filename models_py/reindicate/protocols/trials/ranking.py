@@ -1,13 +1,15 @@
-"""From separate trials to a screen: q-values and candidates."""
+"""From separate trials to a screen: q-values and findings."""
 
 import polars as pl
 
 from reindicate.estimators.discovery import q_values
 
 IS_OK = pl.col("status") == "ok"
+# These are challenged. The dbt model `verdicts` decides which of them are candidates.
+IS_PRIMARY_BENEFIT = pl.col("is_primary") & pl.col("direction").eq_missing("benefit")
 
 
-def mark_candidates(estimates: pl.DataFrame, fdr: float) -> pl.DataFrame:
+def mark_findings(estimates: pl.DataFrame, fdr: float) -> pl.DataFrame:
     """Each comparator strategy and propensity model is a screen of its own."""
     direction = pl.col("risk_difference").sign()
     agrees = (pl.col("calibrated_risk_ratio") - 1).sign() == direction
@@ -18,8 +20,13 @@ def mark_candidates(estimates: pl.DataFrame, fdr: float) -> pl.DataFrame:
         pl.when(is_believed).then(direction),
         ["comparator", "propensity_model"],
     )
-    is_benefit = IS_OK & (direction < 0) & (pl.col("q_value") < fdr)
-    return decided.with_columns(is_candidate=(pl.col("is_primary") & is_benefit).fill_null(False))
+    return with_direction(decided, fdr)
+
+
+def with_direction(estimates: pl.DataFrame, fdr: float) -> pl.DataFrame:
+    """Which way a trial points, if it passed its diagnostics and its q-value is below `fdr`."""
+    way = pl.when(pl.col("risk_difference") < 0).then(pl.lit("benefit")).otherwise(pl.lit("harm"))
+    return estimates.with_columns(direction=pl.when(IS_OK, pl.col("q_value") < fdr).then(way))
 
 
 def mark_synergies(synergies: pl.DataFrame, fdr: float) -> pl.DataFrame:

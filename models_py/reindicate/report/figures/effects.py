@@ -130,7 +130,7 @@ def _surprise(trial: Trial) -> float:
 
 def _volcano_labels(trials: Sequence[Trial], line_height: float) -> list[Trace]:
     """Name the strongest findings, skipping any whose label would cover another."""
-    findings = [trial for trial in trials if trial.verdict is not Verdict.UNCLEAR]
+    findings = [trial for trial in trials if trial.verdict is not Verdict.NO_CLEAR_EFFECT]
     labels: list[Trace] = []
     for trial in sorted(findings, key=_surprise, reverse=True)[:MAX_VOLCANO_LABELS]:
         x, y = trial["risk_difference"] * 100, _surprise(trial)

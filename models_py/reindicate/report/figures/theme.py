@@ -17,8 +17,7 @@ ARM_COLOURS = {"users": BLUE, "comparators": ORANGE}
 VERDICT_COLOURS = dict.fromkeys(Verdict, GREY) | {
     Verdict.CANDIDATE: GREEN,
     Verdict.DOUBTFUL: AMBER,
-    Verdict.LOWER_RISK: BLUE,
-    Verdict.HIGHER_RISK: RED,
+    Verdict.HARM: RED,
 }
 ROW_HEIGHT = 22
 

@@ -42,15 +42,15 @@ def _headline(screen: Screen) -> str:
             f"No trial passed its diagnostics, so this screen says nothing for or against the "
             f"{tried} that it tried."
         )
-    if not screen.candidates:
+    if not screen.benefits:
         return (
             f"No candidate was found among {tried}. That does not show that none works: small "
             "effects can be missed."
         )
-    names = list({trial.drug: trial.name for trial in screen.candidates}.values())
-    outcomes = dict.fromkeys(trial["outcome"] for trial in screen.candidates)
+    names = list({trial.drug: trial.name for trial in screen.benefits}.values())
+    outcomes = dict.fromkeys(trial["outcome"] for trial in screen.benefits)
     shown = names if len(names) <= MAX_NAMES else [*names[: MAX_NAMES - 1], "others"]
-    firm = {trial.drug for trial in screen.candidates if trial.verdict is Verdict.CANDIDATE}
+    firm = {trial.drug for trial in screen.benefits if trial.verdict is Verdict.CANDIDATE}
     doubt = ""
     if n_doubtful := len(names) - len(firm):
         which = f"{n_doubtful:,} of them" if firm else "them" if n_doubtful > 1 else "it"
@@ -84,7 +84,8 @@ def _tally(screen: Screen) -> Markup:
     reasons = ", ".join(f"{formats.label(status)} ({n:,})" for status, n in failures.most_common())
     return element("ul", *tiles, style="tally") + note(
         f"Of {counted(len(screen.primary), 'primary trial')}. A candidate passed its diagnostics "
-        f"and lowered risk at a false discovery rate of {screen.fdr * 100:g}%.",
+        f"and lowered risk at a false discovery rate of {screen.fdr * 100:g}%, with no cause for "
+        "doubt.",
         f" Set aside: {reasons}." if reasons else "",
     )
 
@@ -100,10 +101,10 @@ def _code_set_problems(screen: Screen) -> Markup:
 
 
 def _cards(screen: Screen) -> Markup:
-    cards = [_card(screen, trial) for trial in screen.candidates[:MAX_CARDS]]
-    n_more = len(screen.candidates) - len(cards)
+    cards = [_card(screen, trial) for trial in screen.benefits[:MAX_CARDS]]
+    n_more = len(screen.benefits) - len(cards)
     return element("div", *cards, style="cards") + note(
-        f"The table below has the other {counted(n_more, 'candidate')}." if n_more else ""
+        f"The table below has the other {counted(n_more, 'benefit')}." if n_more else ""
     )
 
 

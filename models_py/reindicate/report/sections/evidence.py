@@ -30,9 +30,9 @@ def evidence(published: Published, screen: Screen | None) -> Section:
         if sum(any(row[kind] is not None for row in rows) for kind in KINDS_OF_EVIDENCE) > 1:
             parts.append(_evidence_table(disease, rows, screen))
     order = (
-        "The trial decides a drug's place: candidates, then no clear effect, not tried, unreliable "
-        "and harmful. Other evidence orders drugs within the later groups, and never makes a "
-        "candidate."
+        "The trial decides a drug's place: candidates, then doubtful, no clear effect, not tried, "
+        "unreliable and harmful. Other evidence orders drugs within the later groups, and never "
+        "makes a candidate."
         if screen
         else "No trial was emulated, so drugs are ordered by how many other kinds of evidence "
         "point to them."
@@ -105,7 +105,7 @@ def _drug(row: Row) -> Markup:
 def _trial_cell(row: Row) -> Markup:
     if not row["trial"]:
         return element("i", "not tried")
-    is_harm_elsewhere = row["has_harm"] and row["is_candidate"]
+    is_harm_elsewhere = row["has_harm"] and row["verdict"] != "harm"
     harm = element("small", "raises another risk") if is_harm_elsewhere else ""
     return verdict_cell(row["trial"]) + harm
 

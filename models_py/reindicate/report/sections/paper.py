@@ -53,7 +53,7 @@ def paper(screen: Screen) -> Section:
         "Laid out as in Liu, Wei and Zhang (2021). The paper's Extended Data Fig. 1 is under “Who "
         "was studied”, and its Extended Data Fig. 2 opens with each drug."
     )
-    if not screen.is_reproduction:
+    if not screen.has_redraws:
         parts = [blocks.folded("Show the tables and figures", *parts)]
     return Section("paper", "As in the paper", [introduction, *parts] if any(parts) else [])
 

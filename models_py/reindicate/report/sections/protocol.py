@@ -48,13 +48,13 @@ def _code_set(code_set: Row) -> str:
             more = f" and {len(codes) - MAX_CODES:,} more" if len(codes) > MAX_CODES else ""
             parts.append(f"{system} {', '.join(map(str, codes[:MAX_CODES]))}{more}")
     if code_set["file"]:
-        parts.append("codes from a file")
+        parts.append("codes from a file, listed in the table code_sets")
     return f"{code_set['name']} ({'; '.join(parts)})" if parts else code_set["name"]
 
 
 def _eligibility(screen: Screen) -> list[str]:
     disease, rules, design = (screen.study[key] for key in ("disease", "eligibility", "design"))
-    when = "after" if screen.is_reproduction else "on or after"
+    when = "after" if screen.rules["starts_after_diagnosis_day"] else "on or after"
     since = ""
     if disease and _code_set(disease) != disease["name"]:
         since = f", {when} their first diagnosis of {_code_set(disease)}"
@@ -74,13 +74,16 @@ def _eligibility(screen: Screen) -> list[str]:
         sentences.append(f"No {conditions} on or before the index date.")
     if rules["exclude_drugs"]:
         sentences.append(f"No fill of {listed(rules['exclude_drugs'], 'or')} on or before it.")
-    if screen.is_reproduction:
+    if screen.rules["requires_persistence"]:
         sentences.append(
             f"Only people who go on refilling for {design['persistence_days']} days or more, with "
-            f"gaps under {design['gap_days']} days. People who already had the outcome are kept."
+            f"gaps under {design['gap_days']} days."
         )
-    else:
-        sentences.append("People who already had an outcome are left out of its trials.")
+    sentences.append(
+        "People who already had an outcome are left out of its trials."
+        if screen.rules["excludes_prior_outcome"]
+        else "People who already had the outcome are kept."
+    )
     return sentences
 
 
@@ -101,9 +104,11 @@ def _treatments(screen: Screen) -> list[str]:
         sentences.append(f"Secondary comparators: {'; '.join(others)}.")
     if comparator["exclude"]:
         sentences.append(f"Never a comparator: {listed(comparator['exclude'])}.")
+    if screen.has_redraws:
+        sentences.append("Comparators are drawn three to a user.")
     sentences.append(
-        "Comparators are drawn three to a user, from people who never take the drug, then or later."
-        if screen.is_reproduction
+        "Comparators never take the drug, then or later."
+        if screen.rules["bars_future_users"]
         else "Comparators have no fill of the drug up to their index date."
     )
     return sentences
@@ -144,22 +149,23 @@ def _outcomes(study: Row) -> list[str]:
 
 def _follow_up(screen: Screen) -> list[str]:
     days = f"{screen.study['design']['follow_up_days']:,} days"
-    if screen.is_reproduction:
+    if not screen.rules["censors_at_disenrolment"]:
         return [f"{days} from the index date. Loss of enrolment is ignored."]
     return [f"From the index date to the outcome, death, the end of enrolment or {days}."]
 
 
 def _contrast(screen: Screen) -> list[str]:
-    if screen.is_reproduction:
-        return [f"Persistent use, estimated as {_ESTIMANDS['ate']}."]
-    estimand = _ESTIMANDS[screen.study["analysis"]["estimand"]]
+    estimand = screen.trials[0]["estimand"] if screen.trials else None
+    estimand = _ESTIMANDS[estimand or screen.study["analysis"]["estimand"]]
+    if screen.rules["requires_persistence"]:
+        return [f"Persistent use, estimated as {estimand}."]
     return [f"Starting the drug, whether or not it is kept up, estimated as {estimand}."]
 
 
 def _analysis(screen: Screen) -> list[str]:
     design = screen.study["design"]
     rate = f"Benjamini-Hochberg holds the false discovery rate at {screen.fdr * 100:g}%"
-    if screen.is_reproduction:
+    if screen.has_redraws:
         return [
             f"The weighted difference in the share with the outcome, averaged over "
             f"{design['redraws']} redraws of the comparators, whose spread gives the interval. "

@@ -72,7 +72,7 @@ def _summary(screen: Screen, trial: Trial) -> Markup:
         measures = {name: element("s", text) for name, text in measures.items()}
     has_estimate = trial["risk_difference"] is not None
     words = [screen.risks_in_words(trial) if is_ok else "", trial.belief]
-    if trial["is_candidate"]:
+    if trial in screen.benefits:
         words.append(screen.label_sentence(trial))
     return Markup().join(
         [

@@ -4,7 +4,7 @@ from reindicate.warehouse.results.export import export_files, spreadsheet_safe
 from reindicate.warehouse.results.publish import publish
 from reindicate.warehouse.results.reading import open_results
 from reindicate.warehouse.results.run import Run, start_run
-from reindicate.warehouse.results.store import preview, save_run
+from reindicate.warehouse.results.store import preview, save_run, with_verdicts
 
 __all__ = [
     "Run",
@@ -15,4 +15,5 @@ __all__ = [
     "save_run",
     "spreadsheet_safe",
     "start_run",
+    "with_verdicts",
 ]

@@ -8,7 +8,6 @@ from reindicate.fingerprints import files_fingerprint
 from reindicate.study import Study, StudyFolder
 from reindicate.warehouse import connect, run_dbt
 from reindicate.warehouse.project import DBT_PACKAGE
-from reindicate.warehouse.results.stored_format import check_format
 
 
 def build_marts(folder: StudyFolder, study: Study, kinds: Iterable[str]) -> None:
@@ -30,7 +29,6 @@ def build_marts(folder: StudyFolder, study: Study, kinds: Iterable[str]) -> None
 
 def _built_kinds(folder: StudyFolder, project: str) -> set[str]:
     with connect(folder) as connection:
-        check_format(connection, "estimates", folder.warehouse)
         try:
             built = connection.sql(
                 "select kind from marts._built where project = ?", params=[project]

@@ -9,13 +9,13 @@ from reindicate.errors import ReindicateError, require_extra
 from reindicate.sql import identifier
 from reindicate.study import StudyFolder
 from reindicate.study.publish import Postgres
-from reindicate.warehouse.results.catalog import Table
 from reindicate.warehouse.results.reading import (
     LATEST,
     latest_view_query,
     open_results,
     result_tables,
 )
+from reindicate.warehouse.stored.catalog import Table
 
 if TYPE_CHECKING:
     from adbc_driver_manager.dbapi import Connection, Cursor
@@ -52,7 +52,7 @@ def connect_postgres(target: Postgres) -> "Connection":
 
 
 def publish_postgres(folder: StudyFolder, target: Postgres) -> None:
-    """Add the runs that the schema lacks. Tables stay in place, with their grants and views."""
+    """Make the schema's rows those of results.duckdb. Its tables stay, with grants and views."""
     with (
         open_results(folder) as results,
         connect_postgres(target) as server,
@@ -76,20 +76,15 @@ def _send(results: DuckDBPyConnection, cursor: "Cursor", schema: str) -> None:
     cursor.execute(f"set local search_path to {identifier(schema)}")
     cursor.execute("set local standard_conforming_strings to on")
     present = _columns_by_table(cursor, schema)
-    sent = _sent_runs(results, cursor, schema, present)
+    _require_own_schema(results, cursor, schema, present)
     tables = result_tables(results)
     for name, table in ({"runs": tables["runs"]} | tables).items():
         quoted = identifier(name)
-        adds_runs = name in present and table.has_runs and name != "runs"
         if name in present:
             _add_columns(cursor, quoted, table, present[name])
-        if name in present and not adds_runs:
             # Unlike truncating, this neither waits for readers nor shows them an empty table.
             cursor.execute(f"delete from {quoted}")
-        rows = results.sql(
-            f"from {quoted}" + (" where not list_contains(?, run_id)" if adds_runs else ""),
-            params=[sent] if adds_runs else None,
-        ).to_arrow_table()
+        rows = results.sql(f"from {quoted}").to_arrow_table()
         cursor.adbc_ingest(
             name, rows, "append" if name in present else "create", db_schema_name=schema
         )
@@ -109,10 +104,10 @@ def _columns_by_table(cursor: "Cursor", schema: str) -> dict[str, set[str]]:
     return {name: set(columns) for name, columns in cursor.fetchall()}
 
 
-def _sent_runs(
+def _require_own_schema(
     results: DuckDBPyConnection, cursor: "Cursor", schema: str, present: dict[str, set[str]]
-) -> list[str]:
-    """Refuses a schema whose tables are not this study's, since some would be replaced."""
+) -> None:
+    """Sending replaces every row, so another study's would be lost."""
     is_ours = "is_latest" in present.get("runs", ())
     rows = cursor.execute("select run_id from runs").fetchall() if is_ours else []
     if set(rows) - set(results.sql("select run_id from runs").fetchall()) or (
@@ -122,7 +117,6 @@ def _sent_runs(
             f"PostgreSQL: schema {schema!r} holds tables or runs that are not this study's; "
             "name another in publish.postgres.schema_name"
         )
-    return [run_id for (run_id,) in rows]
 
 
 def _add_columns(cursor: "Cursor", relation: str, table: Table, present: set[str]) -> None:

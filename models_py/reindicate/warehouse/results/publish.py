@@ -5,15 +5,15 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from reindicate.evidence.joint import link_evidence
 from reindicate.sql import attached, identifier, transaction
 from reindicate.study import Study, StudyFolder
 from reindicate.warehouse.connection import connect
-from reindicate.warehouse.results.catalog import tables_in
-from reindicate.warehouse.results.history import restore_history
+from reindicate.warehouse.results.history import open_history
 from reindicate.warehouse.results.marts import build_marts
 from reindicate.warehouse.results.reading import LATEST, latest_view_query
-from reindicate.warehouse.results.stored_format import stamp_format
+from reindicate.warehouse.stored.catalog import tables_in
+from reindicate.warehouse.stored.formats import stamp_format
+from reindicate.warehouse.stored.tables import every_run
 
 # BI drivers are DuckDB 1.x, which cannot open the default format.
 OLDEST_CLIENTS = "storage_version 'v1.0.0'"
@@ -22,12 +22,9 @@ READ_ONLY = 0o444
 
 def publish(folder: StudyFolder, study: Study) -> Path:
     """Publish every stored run. The caller holds the study's lock."""
-    with connect(folder) as connection:
-        restore_history(connection, folder)
-        kinds = connection.sql("select distinct kind from estimates.runs").fetchall()
+    with open_history(folder) as connection:
+        kinds = connection.sql(f"select distinct kind from {every_run('runs')}").fetchall()
     build_marts(folder, study, [kind for (kind,) in kinds])
-    with connect(folder) as connection, transaction(connection):
-        link_evidence(connection, folder, study)
     draft = folder.private("publishing") / folder.results.name
     _remove_database(draft)
     try:
@@ -47,20 +44,11 @@ def publish(folder: StudyFolder, study: Study) -> Path:
 
 def _copy_marts(connection: DuckDBPyConnection) -> None:
     marts = tables_in(connection, "marts")
-    restored = tables_in(connection, "restored")
-    # The mart lists restored runs as well, and says which is now the latest.
-    restored.pop("runs", None)
-    tables = {"runs": marts["runs"]} | restored | marts
-    for name, table in tables.items():
+    for name, table in ({"runs": marts["runs"]} | marts).items():
         quoted = identifier(name)
-        parts = [f"from restored.{quoted}"] if name in restored else []
-        if name in marts:
-            only_own = "anti join restored.runs using (run_id)" if name in restored else ""
-            parts.insert(0, f"from marts.{quoted} {only_own}")
-        rows = " union all by name ".join(parts)
         latest = f"draft.{identifier(LATEST + name)}"
         statements = [
-            f"create table draft.{quoted} as from ({rows}) order by all",
+            f"create table draft.{quoted} as from marts.{quoted} order by all",
             f"create view {latest} as {latest_view_query(quoted, table)}",
             *table.comment_statements(f"draft.{quoted}"),
             *table.comment_statements(latest, "view"),

@@ -10,47 +10,66 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from reindicate.errors import ReindicateError
-from reindicate.sql import OFFLINE
+from reindicate.sql import OFFLINE, identifier
 from reindicate.study import StudyFolder
-from reindicate.warehouse.results.catalog import Table, tables_in
-from reindicate.warehouse.results.stored_format import FORMAT_TABLE, check_format
+from reindicate.warehouse.stored import format_1
+from reindicate.warehouse.stored.catalog import Table, tables_in
+from reindicate.warehouse.stored.formats import FORMAT_TABLE, read_format
+from reindicate.warehouse.stored.schema import columns_of, published_models
+from reindicate.warehouse.stored.tables import extend_tables
 
 LATEST = "latest_"
 IS_LATEST = "run_id in (select run_id from runs where is_latest)"
 
 
 @contextmanager
-def published_copy(folder: StudyFolder) -> Iterator[Path]:
-    """A copy is free of the locks of BI clients, and of any write-ahead log that one left."""
+def open_results(folder: StudyFolder) -> Iterator[DuckDBPyConnection]:
+    """A connection to a copy of the published results, with the columns of today's format.
+
+    A copy is free of the locks of BI clients, and of any write-ahead log that one left.
+    """
     if not folder.results.exists():
         raise ReindicateError(f"{folder.results}: no results yet; run `reindicate screen` first")
-    with TemporaryDirectory(prefix="reindicate-") as scratch:
-        yield Path(shutil.copyfile(folder.results, Path(scratch) / folder.results.name))
-
-
-@contextmanager
-def open_results(folder: StudyFolder) -> Iterator[DuckDBPyConnection]:
-    """A read-only connection to the published results, as they are now."""
     unreadable = ReindicateError(
         f"{folder.results}: damaged, or not written by reindicate; move it away, and the next run "
         "publishes every run that the warehouse holds"
     )
-    with published_copy(folder) as copy:
+    with TemporaryDirectory(prefix="reindicate-") as scratch:
+        copy = shutil.copyfile(folder.results, Path(scratch) / "results.duckdb")
         try:
-            connection = duckdb.connect(copy, read_only=True, config=dict(OFFLINE))
+            connection = duckdb.connect(copy, config=dict(OFFLINE))
         except duckdb.Error:
             raise unreadable from None
         with connection:
-            if not check_format(connection, "main", folder.results):
+            version = read_format(connection, "main", folder.results)
+            if version is None:
                 raise unreadable
+            connection.execute("pragma disable_checkpoint_on_shutdown")
+            _add_new_columns(connection, every_table=version == 1)
+            if version == 1:
+                format_1.migrate_results(connection)
             yield connection
 
 
-def result_tables(connection: DuckDBPyConnection, database: str | None = None) -> dict[str, Table]:
+def _add_new_columns(connection: DuckDBPyConnection, every_table: bool) -> None:
+    present = result_tables(connection)
+    behind = {
+        name: columns_of(model)
+        for name, model in published_models().items()
+        if (columns_of(model).keys() - present[name].types if name in present else every_table)
+    }
+    if behind:
+        extend_tables(connection, {("main", name): columns for name, columns in behind.items()})
+        for name, table in result_tables(connection).items():
+            view = identifier(LATEST + name)
+            connection.execute(f"create or replace view {view} as {latest_view_query(name, table)}")
+
+
+def result_tables(connection: DuckDBPyConnection) -> dict[str, Table]:
     """The published marts, without their `latest_` views."""
     return {
         name: table
-        for name, table in tables_in(connection, "main", database).items()
+        for name, table in tables_in(connection, "main").items()
         if not name.startswith(LATEST) and name != FORMAT_TABLE
     }
 

@@ -13,12 +13,12 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from reindicate.study import Study, StudyFolder
+from reindicate.study.folder import SIMULATION_MARKER
 from reindicate.warehouse.results.reading import open_results
 
 RECORDED_PACKAGES = (
     "reindicate dbt-core dbt-duckdb duckdb polars numpy scipy scikit-learn statsmodels torch"
 )
-SIMULATION_MARKER = "SIMULATED.txt"
 
 
 def utc_now() -> datetime:

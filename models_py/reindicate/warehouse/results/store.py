@@ -2,27 +2,29 @@
 
 import json
 from collections.abc import Mapping
+from pathlib import Path
 
+import duckdb
 import polars as pl
 from duckdb import DuckDBPyConnection
 
 from reindicate.errors import ReindicateError
-from reindicate.sql import identifier, transaction
+from reindicate.sql import OFFLINE, identifier, transaction
+from reindicate.study import Study, StudyFolder
 from reindicate.warehouse import connect, current_build
-from reindicate.warehouse.results.history import restore_history
+from reindicate.warehouse.results.history import open_history
 from reindicate.warehouse.results.marts import build_marts
 from reindicate.warehouse.results.run import Run, utc_now, versions
-from reindicate.warehouse.results.stored_format import stamp_format
+from reindicate.warehouse.stored import TRIAL_KEY, create_stored_tables
 from reindicate.warehouse.stored.frames import require_declared
+from reindicate.warehouse.stored.tables import every_run
+from reindicate.warehouse.stored.templates import verdict_model
 
 
 def save_run(run: Run, frames: Mapping[str, pl.DataFrame], copies: Mapping[str, str]) -> None:
     """Store each frame, and each warehouse table named in `copies`, as `estimates.<key>`."""
-    build_marts(run.folder, run.study, [run.kind])
-    with connect(run.folder) as connection:
-        restore_history(connection, run.folder)
-        with transaction(connection):
-            _insert_run(connection, run, frames, copies)
+    with open_history(run.folder) as connection, transaction(connection):
+        _insert_run(connection, run, frames, copies)
 
 
 def preview(run: Run, copies: Mapping[str, str]) -> dict[str, pl.DataFrame]:
@@ -36,6 +38,15 @@ def preview(run: Run, copies: Mapping[str, str]) -> dict[str, pl.DataFrame]:
             ).pl()
             for name in copies
         }
+
+
+def with_verdicts(frames: Mapping[str, pl.DataFrame], study: Study) -> pl.DataFrame:
+    """`effect_estimates` with the verdicts that storing these frames would give it."""
+    with duckdb.connect(config=dict(OFFLINE)) as connection:
+        create_stored_tables(connection)
+        _insert_run(connection, Run(StudyFolder(Path()), study, "screen"), frames, {})
+        verdicts = connection.sql(str(verdict_model())).pl().drop("run_id")
+    return frames["effect_estimates"].join(verdicts, TRIAL_KEY, "left", maintain_order="left")
 
 
 def require_build(connection: DuckDBPyConnection, run: Run) -> None:
@@ -65,6 +76,12 @@ def _insert_run(
         "run_id": run.run_id,
         "kind": run.kind,
         "study_name": run.study.name,
+        "database": run.study.database,
+        "disease": run.study.disease and run.study.disease.name,
+        "follow_up_days": run.study.design.follow_up_days,
+        "looks_ahead": run.study.protocol.looks_ahead,
+        "caveat": run.study.protocol.caveat,
+        "cohort_rules": run.study.protocol.rules.model_dump_json(),
         "started_at": run.started_at,
         "finished_at": utc_now(),
         "is_simulated": run.is_simulated,
@@ -79,8 +96,7 @@ def _insert_run(
     connection.execute(
         f"""
         insert into estimates.runs by name
-        select {values}, coalesce(max(run_number), 0) + 1 as run_number from estimates.runs
+        select {values}, coalesce(max(run_number), 0) + 1 as run_number from {every_run("runs")}
         """,
         record,
     )
-    stamp_format(connection, "estimates")

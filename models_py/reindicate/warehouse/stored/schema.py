@@ -37,13 +37,17 @@ def source_tables() -> dict[tuple[str, str], Columns]:
     }
 
 
+def stored_results() -> list[str]:
+    """The tables that runs store. Other published tables are derived from them."""
+    return [name for schema, name in source_tables() if schema == "estimates"]
+
+
 def tables_about_drugs() -> list[str]:
     """The stored tables that a protocol's analysis fills."""
     return [
         name
-        for (schema, name), columns in source_tables().items()
-        if schema == "estimates"
-        and columns.keys() >= set(DRUG_KEY)
+        for name in stored_results()
+        if source_tables()["estimates", name].keys() >= set(DRUG_KEY)
         and published_models()[name]["config"]["tags"] == ["screen"]
     ]
 

@@ -1,18 +1,57 @@
 """Give a warehouse the stored tables and columns that it lacks."""
 
+from pathlib import Path
+
 from duckdb import DuckDBPyConnection
 
 from reindicate.sql import identifier
-from reindicate.warehouse.stored.schema import Columns, source_tables
+from reindicate.warehouse.stored import format_1
+from reindicate.warehouse.stored.catalog import tables_in
+from reindicate.warehouse.stored.formats import FORMAT_VERSION, read_format, stamp_format
+from reindicate.warehouse.stored.schema import (
+    Columns,
+    columns_of,
+    published_models,
+    source_tables,
+    stored_results,
+)
 
 
 def create_stored_tables(connection: DuckDBPyConnection) -> None:
-    """Nothing is ever dropped. A new column is null in the rows stored before it."""
+    """A new column is null in the rows stored before it. An older format is migrated.
+
+    `estimates` holds what runs stored. `restored` holds, as they were published, the runs that only
+    a results.duckdb still had.
+    """
+    [(path,)] = connection.sql(
+        "select path from duckdb_databases() where database_name = current_database()"
+    ).fetchall()
+    version = read_format(connection, "estimates", Path(path or ""))
+    is_format_1 = version in (None, 1) and "runs" in tables_in(connection, "estimates")
     tables = {key: columns for key, columns in source_tables().items() if key[0] != "dry_run"}
-    extend_tables(connection, tables)
+    restored = {
+        ("restored", name): columns_of(published_models()[name]) for name in stored_results()
+    }
+    extend_tables(connection, tables | restored)
+    if is_format_1:
+        format_1.migrate_warehouse(connection)
+    if version != FORMAT_VERSION:
+        stamp_format(connection, "estimates")
+
+
+def every_run(table: str) -> str:
+    """SQL for a result table's stored and restored rows."""
+    return f"(from estimates.{table} union all by name from restored.{table})"
+
+
+def latest_run(table: str) -> str:
+    """SQL for its rows from the newest run of their kind."""
+    newest = f"select arg_max(run_id, run_number) from {every_run('runs')} group by kind"
+    return f"(from {every_run(table)} where run_id in ({newest}))"
 
 
 def extend_tables(connection: DuckDBPyConnection, tables: dict[tuple[str, str], Columns]) -> None:
+    """`tables` has the columns that each should have, by schema and name."""
     rows = connection.sql(
         "select schema_name, table_name, list(column_name) from duckdb_columns() "
         "where database_name = current_database() and not internal group by all"

@@ -26,9 +26,7 @@ class Table:
         ]
 
 
-def tables_in(
-    connection: DuckDBPyConnection, schema: str, database: str | None = None
-) -> dict[str, Table]:
+def tables_in(connection: DuckDBPyConnection, schema: str) -> dict[str, Table]:
     """Tables and views by name. Names that start with an underscore are bookkeeping."""
     rows = connection.sql(
         """
@@ -40,13 +38,13 @@ def tables_in(
         select table_name, relations.comment, column_name, data_type, columns.comment
         from duckdb_columns() as columns
         inner join relations using (table_oid)
-        where database_name = coalesce($database, current_database())
+        where database_name = current_database()
             and schema_name = $schema
             and not internal
             and not starts_with(table_name, '_')
         order by table_name, column_index
         """,
-        params={"database": database, "schema": schema},
+        params={"schema": schema},
     ).fetchall()
     tables: dict[str, Table] = {}
     for name, comment, column, data_type, column_comment in rows:

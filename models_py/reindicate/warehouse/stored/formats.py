@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from duckdb import CatalogException, DuckDBPyConnection
+from duckdb import DuckDBPyConnection
 
 from reindicate.errors import ReindicateError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FORMAT_TABLE = "stored_format"
 
 
@@ -16,17 +16,17 @@ def stamp_format(connection: DuckDBPyConnection, schema: str) -> None:
     )
 
 
-def check_format(connection: DuckDBPyConnection, schema: str, path: Path) -> bool:
-    """Refuse a newer format. False if nothing was ever stored in the schema."""
-    try:
-        [(version,)] = connection.sql(
-            f"select max(version) from {schema}.{FORMAT_TABLE}"
-        ).fetchall()
-    except CatalogException:
-        return False
+def read_format(connection: DuckDBPyConnection, schema: str, path: Path) -> int | None:
+    """None if the schema was never stamped. A newer format is refused."""
+    if not connection.sql(
+        "from duckdb_tables() where schema_name = ? and table_name = ?",
+        params=[schema, FORMAT_TABLE],
+    ).fetchall():
+        return None
+    [(version,)] = connection.sql(f"select max(version) from {schema}.{FORMAT_TABLE}").fetchall()
     if version is not None and version > FORMAT_VERSION:
         raise ReindicateError(
             f"{path}: written by a newer reindicate (stored format {version}; this one reads up "
             f"to {FORMAT_VERSION}); upgrade reindicate"
         )
-    return True
+    return int(version) if version else None

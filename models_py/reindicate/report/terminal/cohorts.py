@@ -1,4 +1,4 @@
-"""Cohort counts, worded for a terminal or an artifact."""
+"""Who is in the cohorts, and how large each trial would be."""
 
 import polars as pl
 

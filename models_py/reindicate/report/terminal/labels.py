@@ -2,18 +2,19 @@
 
 import polars as pl
 
+from reindicate.report.terminal import Output
 from reindicate.study import StudyFolder
 from reindicate.warehouse.results import open_results
-from reindicate_flows.steps import show, tell, warn
 
 MAX_ROWS = 15
 
 
-def show_labels(folder: StudyFolder) -> None:
+def show_labels(output: Output, folder: StudyFolder) -> None:
     with open_results(folder) as results:
         hits = results.sql(
-            "select drug_name as drug, replace(finding, '_', ' ') as finding, indication "
-            "from candidate_evidence where is_candidate order by disease, position"
+            "select drug_name as drug, verdict, replace(finding, '_', ' ') as finding, "
+            "indication "
+            "from candidate_evidence where finding is not null order by disease, position"
         ).pl()
         unmatched = results.sql(
             "select disease from candidate_evidence except "
@@ -27,8 +28,9 @@ def show_labels(folder: StudyFolder) -> None:
         unlinked = results.sql("from drug_linkage where n_unlinked > 0 and source = 'screen'").pl()
         n_unused = results.sql("from knowledge_files").pl()["n_unused_rows"].sum()
     beside_screen = precision.filter(scope="screened drugs")
-    show_rounded("Hits and their known indications", hits.head(MAX_ROWS))
+    show_rounded(output, "Hits and their known indications", hits.head(MAX_ROWS))
     show_rounded(
+        output,
         "Share of known treatments among the first K drugs",
         by_k(
             beside_screen if beside_screen.height else precision,
@@ -36,17 +38,19 @@ def show_labels(folder: StudyFolder) -> None:
         ),
     )
     for (disease,) in unmatched:
-        warn(f"No indication matches {disease!r}, so its drugs have no label status.")
+        output.warn(f"No indication matches {disease!r}, so its drugs have no label status.")
     if near_misses:
         names = "; ".join(name for (name,) in near_misses)
-        tell(f"Not taken for the disease (add any that are to knowledge.disease_names): {names}.")
+        output.tell(
+            f"Not taken for the disease (add any that are to knowledge.disease_names): {names}."
+        )
     for row in unlinked.iter_rows(named=True):
-        tell(
+        output.tell(
             f"{row['n_unlinked']:,} of {row['n_drugs']:,} screened drugs are in no other "
             "source (see drug_linkage)."
         )
     if n_unused:
-        warn(f"Rows that lack a drug or a disease: {n_unused:,} (see knowledge_files).")
+        output.warn(f"Rows that lack a drug or a disease: {n_unused:,} (see knowledge_files).")
 
 
 def by_k(table: pl.DataFrame, index: list[str]) -> pl.DataFrame:
@@ -57,7 +61,7 @@ def by_k(table: pl.DataFrame, index: list[str]) -> pl.DataFrame:
     )
 
 
-def show_rounded(title: str, table: pl.DataFrame) -> None:
+def show_rounded(output: Output, title: str, table: pl.DataFrame) -> None:
     if table.height:
         rounded = table.with_columns(pl.col(pl.Float64).round(3))
-        show(title, rounded.rename(lambda column: column.replace("_", " ")))
+        output.show(title, rounded.rename(lambda column: column.replace("_", " ")))

@@ -1,0 +1,87 @@
+{% set status_meanings = {
+    'ok': "Passed every diagnostic.",
+    'no_comparators': "One arm is empty.",
+    'too_few_events': "Both arms together have too few events to estimate a risk.",
+    'too_few_comparators': "The pool is too small to redraw comparators from.",
+    'too_few_people': "An arm's effective sample size is too small to judge balance.",
+    'inseparable': "Another ingredient nearly always starts with this one.",
+    'no_overlap': "Users and comparators are too different to compare.",
+    'extreme_weights': "A few people carry too much of an arm's weight.",
+    'unbalanced': "The arms still differ after weighting.",
+    'short_follow_up': "Too few people are followed to the end of follow-up.",
+    'competing_death': "Fewer outcomes may be due to more deaths.",
+    'harmful_comparators': "It looks helpful only beside comparators that look harmful.",
+    'failed': "The estimate could not be computed.",
+} %}
+
+with trials as (
+    select
+        trials.*,
+        runs.looks_ahead
+    from {{ source('estimates', 'effect_estimates') }} as trials
+    inner join {{ source('estimates', 'runs') }} as runs on trials.run_id = runs.run_id
+),
+
+-- Any one of these sentences makes a finding doubtful. They are published, so they hold no count.
+doubted as (
+    select
+        *,
+        concat_ws(
+            ' ',
+            case
+                when class_challenge = 'failed'
+                    then 'Most of the benefit vanished against drugs of its own class: it may be '
+                        || 'a class effect, or reflect why such drugs are prescribed.'
+            end,
+            case
+                when lag_challenge = 'failed'
+                    then 'Most of the benefit vanished when early outcomes were left out: people '
+                        || 'who were about to fall ill may have been given other drugs.'
+            end,
+            case
+                when direction = 'benefit' and looks_ahead
+                    then 'This design looks into the future, which can fake an effect.'
+            end,
+            case
+                when direction = 'benefit' and not is_primary
+                    then 'This is a secondary analysis, which cannot make a candidate.'
+            end
+        ) as doubts
+    from trials
+),
+
+decided as (
+    select
+        *,
+        case
+            when status is distinct from 'ok' then 'unreliable'
+            when direction is null then 'no_clear_effect'
+            when doubts <> '' then 'doubtful'
+            when direction = 'benefit' then 'candidate'
+            else 'harm'
+        end as verdict
+    from doubted
+)
+
+select
+    {{ trial_key() }},
+    verdict,
+    case
+        when verdict = 'unreliable'
+            then case status
+                    {% for status, meaning in status_meanings.items() %}
+                        when '{{ status }}' then '{{ meaning | replace("'", "''") }}'
+                    {% endfor %}
+                    else 'It failed a diagnostic.'
+                end
+        when verdict = 'no_clear_effect'
+            then 'Chance or bias could explain the difference, given how many trials were run.'
+        else concat_ws(
+                ' ',
+                'Users fared ' || if(direction = 'benefit', 'better', 'worse')
+                || ' than chance explains, and the diagnostics passed.',
+                nullif(doubts, '')
+            )
+    end as verdict_reason,
+    verdict = 'candidate' as is_candidate
+from decided
