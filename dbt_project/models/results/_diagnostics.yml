@@ -325,6 +325,10 @@ models:
       - name: n_users_prior_outcome
         data_type: bigint
         description: Of the rest, those who had had the outcome. The others are the trial's `n_users`.
+      - name: n_comparators_left_out
+        data_type: bigint
+        meta: {count: index_dates}
+        description: Sampled comparators whose drug is in `comparator_audit`.
       - name: n_comparators_prior_outcome
         data_type: bigint
         meta: {count: index_dates}

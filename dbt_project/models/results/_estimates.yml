@@ -138,6 +138,18 @@ models:
       - name: calibrated_p_value
         data_type: double
         description: The p-value against the negative controls' empirical null.
+      - name: adjusted_risk_difference
+        data_type: double
+        description: The risk difference that the q-value tests, calibrated where the trial is.
+      - name: adjusted_ci_lower
+        data_type: double
+        description: Its lower limit, widened for the number of trials. It excludes 0 exactly when `direction` is set.
+      - name: adjusted_ci_upper
+        data_type: double
+        description: Its upper limit.
+      - name: shrunk_risk_ratio
+        data_type: double
+        description: The risk ratio pulled towards 1 by empirical Bayes, across the screen's drugs. Plan a trial on this.
       - name: crude_risk_difference
         data_type: double
         description: The risk difference with no adjustment.
@@ -212,6 +224,21 @@ models:
       - name: lag_challenge
         data_type: varchar
         description: The challenge with a lag alone.
+      - name: calibration
+        data_type: varchar
+        description: screen (learnt from all drugs) or trial (its own controls only widen the interval).
+      - name: pool_audit
+        data_type: varchar
+        description: "For `pooled`: passed, mostly_flagged, or like_other_drugs for a finding that does not stand out."
+      - name: time_course
+        data_type: varchar
+        description: "For a benefit or harm: lasts, fades or untested. Null for an `acute` outcome."
+      - name: mortality
+        data_type: varchar
+        description: higher or lower, where users' risk of death clearly differs from their comparators'.
+      - name: failed_analyses
+        data_type: varchar
+        description: The side analyses whose arithmetic failed, if any.
       - name: status_detail
         data_type: varchar
         description: What set the status, in words.
@@ -265,8 +292,8 @@ models:
       - name: analysis
         data_type: varchar
         description: >-
-          death, outcome_or_death, loss_of_enrolment, per_protocol, lagged, same_class or
-          without_harmful_comparators.
+          death, outcome_or_death, loss_of_enrolment, per_protocol, lagged, same_class, or whole_pool
+          (before the audit of the pool). Runs of release 0.1 have without_harmful_comparators.
       - *status
       - *n_users
       - *n_comparators
@@ -356,6 +383,65 @@ models:
       - name: ci_upper
         data_type: double
         description: Upper 95% limit of the risk.
+
+  - name: effects_over_time
+    description: >-
+      Hazard ratios among the people of both arms who are still on their drug. One row per trial and period.
+    config: *mart
+    data_tests:
+      - grain:
+          arguments:
+            columns: [run_id, level, drug_id, outcome, comparator, propensity_model, period]
+    columns:
+      - *run_id
+      - *level
+      - *drug_id
+      - *drug_name
+      - *outcome
+      - *comparator
+      - *propensity_model
+      - name: period
+        data_type: varchar
+        description: early (the first quarter of follow-up), middle, or late (its second half).
+      - name: first_day
+        data_type: bigint
+        description: The period's first day after the index date.
+      - name: last_day
+        data_type: bigint
+        description: Its last day.
+      - *n_users
+      - *n_comparators
+      - *events_users
+      - *events_comparators
+      - *person_years_users
+      - *person_years_comparators
+      - *hazard_ratio
+      - *hr_ci_lower
+      - *hr_ci_upper
+      - name: calibrated_hazard_ratio
+        data_type: double
+        description: The hazard ratio, calibrated as the trial is.
+      - name: calibrated_ci_lower
+        data_type: double
+        description: Its lower 95% limit.
+      - name: calibrated_ci_upper
+        data_type: double
+        description: Its upper 95% limit.
+
+  - name: comparator_audit
+    description: The drugs left out of an outcome's pooled comparators. One row per run, outcome, model and drug.
+    config: *mart
+    data_tests: [grain: {arguments: {columns: [run_id, drug_id, outcome, propensity_model]}}]
+    columns:
+      - *run_id
+      - *level
+      - *drug_id
+      - *drug_name
+      - *outcome
+      - *propensity_model
+      - name: reason
+        data_type: varchar
+        description: The drug evidently raises or lowers the outcome, or foretells it (its effect fades).
 
   - name: synergy_estimates
     description: Each combination against its parts. One row per run, pair, outcome and propensity model.

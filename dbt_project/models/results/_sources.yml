@@ -16,6 +16,8 @@ sources:
       - name: subgroup_estimates
       - name: negative_control_estimates
       - name: comparator_pools
+      - name: effects_over_time
+      - name: comparator_audit
       - name: synergy_estimates
       - name: drug_members
       - name: attention

@@ -43,7 +43,8 @@ select
         'hazard_ratio', 'hr_ci_lower', 'hr_ci_upper',
         'risk_ratio', 'rr_ci_lower', 'rr_ci_upper',
         'calibrated_risk_ratio', 'calibrated_ci_lower', 'calibrated_ci_upper',
-        'e_value', 'e_value_ci'
+        'e_value', 'e_value_ci', 'shrunk_risk_ratio',
+        'adjusted_risk_difference', 'adjusted_ci_lower', 'adjusted_ci_upper'
     ) }},
     n_covariates,
     n_unbalanced_before,
@@ -54,5 +55,10 @@ select
     challenge,
     class_challenge,
     lag_challenge,
+    calibration,
+    pool_audit,
+    time_course,
+    mortality,
+    failed_analyses,
     status_detail
 from flagged

@@ -27,5 +27,5 @@ flagged as (
 select
     {{ trial_key() }},
     {{ withheld('hides_users', 'n_users_not_new', 'n_users_prior_outcome') }},
-    {{ withheld('hides_comparators', 'n_comparators_prior_outcome') }}
+    {{ withheld('hides_comparators', 'n_comparators_left_out', 'n_comparators_prior_outcome') }}
 from flagged

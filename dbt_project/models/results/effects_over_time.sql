@@ -1,0 +1,2 @@
+-- Nothing fills this table yet.
+{{ published() }}
