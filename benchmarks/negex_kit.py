@@ -22,7 +22,9 @@ def judge_kit(shared_data: Path) -> pl.DataFrame:
     mentions = pl.DataFrame(
         spans, schema={"doc_id": pl.UInt32, "start": pl.Int64, "end": pl.Int64}, orient="row"
     )
-    judged = add_context(kit.select("doc_id", text="sentence"), mentions)
+    judged = add_context(
+        kit.select("doc_id", text="sentence"), mentions.with_columns(group=pl.lit("disorder"))
+    )
     return (
         kit.rename({"temporality": "true_temporality", "experiencer": "true_experiencer"})
         .join(judged, on="doc_id", how="left", maintain_order="left")

@@ -3,14 +3,15 @@
 import numpy as np
 
 from reindicate.evidence.text.context.phrases import Phrases, Spans
+from reindicate.evidence.text.context.roles import Role
 from reindicate.evidence.text.context.tokens import Flags, Gap, Indices, Tokens
-from reindicate.evidence.text.context.triggers import Role
 
 _HEADING = (
     Role.FAMILY_HEADING
     | Role.HISTORY_HEADING
     | Role.HYPOTHETICAL_HEADING
     | Role.NEGATIVE_HEADING
+    | Role.REVIEW_HEADING
     | Role.PLAIN_HEADING
 )
 _LONGEST_HEADING = 5
@@ -25,7 +26,8 @@ def section_roles(tokens: Tokens, sentences: Flags, phrases: Phrases, mentions: 
     known = phrases.of(_HEADING).outside_longer(_HEADING)
     opens = sentences[known.first] | lines[known.first]
     fills_line = lines[known.first] & lines[known.stop] & ~tokens.after(Gap.STOP)[known.stop]
-    labels = colons[known.stop] & (opens | ~tokens.starts_in_lower_case(known.first))
+    opens |= ~tokens.starts_in_lower_case(known.first) | known.have(Role.PLAIN_HEADING)
+    labels = colons[known.stop] & opens
     headings = known.where(labels | fills_line)
     # "Denies: fever." is a sentence; only a list on the lines below makes it a section.
     headings = headings.where(~headings.have(Role.NEGATIVE_HEADING) | lines[headings.stop])
@@ -33,6 +35,10 @@ def section_roles(tokens: Tokens, sentences: Flags, phrases: Phrases, mentions: 
     ends = tokens.after(Gap.PARAGRAPH)
     ends[headings.stop] = tokens.after(Gap.DOCUMENT)[headings.stop]
     ends[_unlisted_headings(tokens, phrases, mentions)] = True
+    # After "Allergies: none", the next sentence is about something else.
+    empty = phrases.of(Role.EMPTY_SECTION)
+    starts = np.flatnonzero(sentences)
+    ends[starts[np.searchsorted(starts, empty.stop[np.isin(empty.first, headings.stop)])]] = True
     roles = np.where(ends, 0, -1)
     roles[headings.first] = headings.roles
     changes = np.flatnonzero(roles >= 0)
