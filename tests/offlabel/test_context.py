@@ -226,11 +226,17 @@ def test_the_shared_messy_notes(shared_data):
 
 
 def test_annotate_writes_the_context(tmp_path):
-    (tmp_path / "notes.csv").write_text("id,text\na,No gout.\na,Father had gout.\n")
-    (tmp_path / "terms.csv").write_text("concept_id,term,group\nC1,gout,disorder\n")
+    (tmp_path / "notes.csv").write_text(
+        "id,text\na,No gout.\na,Father had gout.\nb,No zinc finger.\n"
+    )
+    (tmp_path / "terms.csv").write_text(
+        "concept_id,term,group\nC1,gout,disorder\nD1,zinc,chemical\nG1,zinc finger,gene\n"
+    )
     paths = [str(tmp_path / name) for name in ("notes.csv", "terms.csv", "mentions.parquet")]
     assert main(["annotate", paths[0], "--lexicon", paths[1], "--out", paths[2]]) == 0
     assert pl.read_parquet(paths[2])["negated", "experiencer", "temporality"].rows() == [
         (True, "patient", "recent"),
         (False, "family", "recent"),
+        (True, "patient", "recent"),
+        (True, "patient", "hypothetical"),
     ]

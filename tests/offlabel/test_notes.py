@@ -45,7 +45,7 @@ FILES = {
         caffeine,mania,COX1|A2A""",
     "notes.csv": """person_id,note_date,note_text
         1,2020-01-01,Excedrin for severe pain. Denies mania.
-        2,2020-01-02 10:30:00,"Ran amok, with hiccups. Glucose normal. Mother takes aspirin."
+        2,2020-01-02 10:30:00,"Amok, hiccups. Glucose 90, gave glucose. Mother takes aspirin."
         3,20200103,Mood disorder and pain on lithium carbonate. Return if mania occurs.
         4,2020-01-04,Feels well.
         ,2020-01-05,aspirin
@@ -84,6 +84,7 @@ def test_brands_become_ingredients_and_conditions_their_nearest_indication(tmp_p
         "mentions left out: negated": 1,
         "mentions left out: about someone else": 1,
         "mentions left out: hypothetical": 1,
+        "mentions left out: laboratory value": 1,
         "drugs left out: no known use": 1,
         "conditions left out: under no known indication": 1,
     }

@@ -32,6 +32,10 @@ TERMS = [
     ("dipyridamole", "dipyridamole", "chemical"),
     ("dipyridamole", "Aggrenox", "chemical"),
     ("fu", "fluorouracil", "chemical"),
+    ("sodium", "sodium", "chemical"),
+    ("dopamine", "dopamine", "chemical"),
+    ("receptor", "Receptors, Dopamine", "gene"),
+    ("peroxide", "hydrogen peroxide", "chemical"),
     ("lead", "Lead", "chemical"),
     ("tnf", "TNF-alpha", "gene"),
     ("was", "WAS", "gene"),
@@ -83,12 +87,35 @@ def finder():
         ("5-fluorouracil (5-FU); 5-FU", [("fu", "fluorouracil"), ("fu", "5-FU"), ("fu", "5-FU")]),
         ("mass spectrometry (MS) by MS", []),
         ("aspirin (HR, 0.8). The HR", [("aspirin", "aspirin")]),
+        (
+            "MI (myocardial infarction); an MI",
+            [("mi", "MI"), ("mi", "myocardial infarction"), ("mi", "MI")],
+        ),
+        ("MS (mass spectrometry) by MS", []),
+        ("MS (mild for some years)", [("ms", "MS")]),
+        (
+            "aspirin sodium, sodium valproate, low sodium",
+            [("aspirin", "aspirin"), ("sodium", "sodium")],
+        ),
+        ("(3-butyl)dopamine, N-acetyl-dopamine, dopamine-3-sulfate", []),
+        ("fentanyl-dopamine, H2O2", [("dopamine", "dopamine"), ("peroxide", "H2O2")]),
+        ("dopamine receptors", [("receptor", "dopamine receptors")]),
         ("", []),
         (None, []),
     ],
 )
 def test_reads_terms_as_people_write_them(finder, text, expected):
     assert find(finder, text) == expected
+
+
+def test_a_chemical_inside_a_protein_is_marked_as_nested(finder):
+    documents = pl.DataFrame({"doc_id": [0], "text": ["Dopamine receptors bind dopamine"]})
+    found = finder.annotate(documents, nested=True)
+    assert found["concept_id", "start", "end", "is_nested"].rows() == [
+        ("receptor", 0, 18, False),
+        ("dopamine", 0, 8, True),
+        ("dopamine", 24, 32, False),
+    ]
 
 
 def test_nothing_carries_from_one_text_to_the_next(finder):
@@ -151,6 +178,7 @@ def test_an_oversized_text_is_refused(finder):
 
 def test_accuracy_on_bc5cdr_abstracts_that_were_not_tuned_on(shared_data):
     documents, gold = read_gold(shared_data, "Development")
-    mentions = Annotator(load_lexicon(shared_data / "text/mesh")).annotate(documents)
+    mentions = Annotator(load_lexicon(shared_data / "text/mesh")).annotate(documents, nested=True)
     assert score(mentions, gold, "disorder")[2] >= 0.78
-    assert score(mentions, gold, "chemical")[2] >= 0.80
+    assert score(mentions, gold, "chemical")[2] >= 0.85
+    assert score(mentions.filter(is_nested=False), gold, "chemical")[2] >= 0.82

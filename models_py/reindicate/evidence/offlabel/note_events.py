@@ -70,6 +70,7 @@ def _annotate(
     reasons = {
         "mentions left out: about someone else": pl.col("experiencer") != "patient",
         "mentions left out: negated": pl.col("negated"),
+        "mentions left out: laboratory value": pl.col("is_lab_value"),
         "mentions left out: hypothetical": pl.col("temporality") == "hypothetical",
     }
     reason = pl.coalesce(*(pl.when(why).then(pl.lit(name)) for name, why in reasons.items()))

@@ -5,6 +5,7 @@ import polars as pl
 
 from reindicate.errors import ReindicateError
 from reindicate.evidence.text.abbreviations import find_definitions, find_uses
+from reindicate.evidence.text.fragments import is_fragment
 from reindicate.evidence.text.lexicon import Lexicon
 from reindicate.evidence.text.search import StringSearch
 from reindicate.evidence.text.term_forms import term_forms
@@ -32,14 +33,19 @@ class Annotator:
         self._capitals = senses["capitals"].to_numpy()
         self._punctuation = senses["punctuation"].to_numpy()
         self._is_common = senses["is_common"].to_numpy()
+        groups = senses["group"].list.first()
+        self._is_chemical = (groups == "chemical").to_numpy()
+        self._may_nest = groups.is_in(["gene", "physiology"]).to_numpy()
         self._concepts = senses.select("concept_id", "group").explode("concept_id", "group")
         self._concepts_per_sense = senses["group"].list.len().to_numpy().astype(np.int64)
         self._first_concept = np.cumsum(self._concepts_per_sense) - self._concepts_per_sense
 
-    def annotate(self, documents: pl.DataFrame) -> pl.DataFrame:
+    def annotate(self, documents: pl.DataFrame, nested: bool = False) -> pl.DataFrame:
         """Mentions in `documents` (doc_id, text), in order: doc_id, concept_id, group, start, end.
 
         `text[start:end]` is the mention. A term that stands for several concepts gives a row each.
+        With `nested`, the chemical that a protein or process is named after ("dopamine receptor")
+        has a row too, which the added column `is_nested` marks.
         """
         texts = documents["text"].cast(pl.String).fill_null("")
         lengths = texts.str.len_chars().to_numpy().astype(np.int64)
@@ -52,11 +58,13 @@ class Annotator:
         found = []
         for first, stop in zip([0, *cuts], [*cuts, len(texts)], strict=True):
             words = Words(texts[int(first) : int(stop)].to_list())
-            senses, starts, ends = _with_abbreviations(words, *self._match(words))
+            senses, starts, ends, is_nested = self._mentions(words, nested)
             text = words.text_at(starts)
             offset = words.text_starts[text]
-            found.append(np.stack([first + text, senses, starts - offset, ends - offset]))
-        rows, senses, starts, ends = np.concatenate(found, axis=1)
+            found.append(
+                np.stack([first + text, senses, starts - offset, ends - offset, is_nested])
+            )
+        rows, senses, starts, ends, is_nested = np.concatenate(found, axis=1)
         mention, concepts = _expand(self._first_concept[senses], self._concepts_per_sense[senses])
         return self._concepts[concepts].select(
             documents["doc_id"].gather(rows[mention]),
@@ -64,7 +72,25 @@ class Annotator:
             "group",
             start=pl.Series(starts[mention]),
             end=pl.Series(ends[mention]),
+            **({"is_nested": pl.Series(is_nested[mention] == 1)} if nested else {}),
         )
+
+    def _mentions(self, words: Words, nested: bool) -> Positions:
+        """Rows of senses, starts, ends, and whether each is nested."""
+        matches = self._match(words)
+        senses, starts, ends = _longest(*matches)
+        chemicals = np.flatnonzero(self._is_chemical[senses])
+        senses[chemicals[is_fragment(words, starts[chemicals], ends[chemicals])]] = NO_CONCEPT
+        senses, starts, ends = _with_abbreviations(words, senses, starts, ends)
+        found = np.stack([senses, starts, ends, np.zeros_like(senses)])[:, senses != NO_CONCEPT]
+        if not (nested and found.size):
+            return found
+        inner = np.stack(_longest(*(each[self._is_chemical[matches[0]]] for each in matches)))
+        outer = found[:, (np.searchsorted(found[1], inner[1], side="right") - 1).clip(0)]
+        is_inside = self._may_nest[outer[0]] & (outer[1] <= inner[1]) & (inner[2] <= outer[2])
+        is_inside &= inner[2] - inner[1] < outer[2] - outer[1]
+        found = np.hstack([found, np.vstack([inner, is_inside])[:, is_inside]])
+        return found[:, np.argsort(found[1], kind="stable")]
 
     def _match(self, words: Words) -> tuple[Positions, Positions, Positions]:
         patterns, opening, closing = self._search.find_all(words.folded)
@@ -88,7 +114,7 @@ class Annotator:
         for neighbour in (first_word[common] - 1, next_word[common]):
             span = words.starts[neighbour], words.ends[neighbour]
             fits[common] &= words.count_capitals(*span) < 3
-        return _longest(senses[fits], starts[fits], ends[fits])
+        return senses[fits], starts[fits], ends[fits]
 
 
 def _expand(firsts: Positions, counts: Positions) -> tuple[Positions, Positions]:
@@ -126,11 +152,10 @@ def _with_abbreviations(
     long_ends = definitions["end"].to_numpy()
     mention = np.searchsorted(ends, long_ends).clip(max=len(ends) - 1)
     meaning = np.where(ends[mention] == long_ends, senses[mention], NO_CONCEPT)
-    uses = find_uses(words, definitions.with_columns(sense=meaning))
-    senses, starts, ends = _longest(
+    is_defined = pl.col("is_certain") | (pl.col("sense") != NO_CONCEPT)
+    uses = find_uses(words, definitions.with_columns(sense=meaning).filter(is_defined))
+    return _longest(
         np.append(uses["sense"].to_numpy(), senses),
         np.append(uses["start"].to_numpy(), starts),
         np.append(uses["end"].to_numpy(), ends),
     )
-    known = senses != NO_CONCEPT
-    return senses[known], starts[known], ends[known]

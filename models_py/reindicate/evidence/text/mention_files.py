@@ -51,5 +51,13 @@ def annotate_files(documents: Iterable[Path], annotator: Annotator, out: Path) -
 def _mentions(batch: pl.DataFrame, annotator: Annotator) -> pl.DataFrame:
     # Users' ids may repeat, so rows stand in for them until the end.
     documents = batch.select("text").with_row_index("doc_id")
-    mentions = add_context(documents, annotator.annotate(documents)).drop("sentence")
+    found = annotator.annotate(documents, nested=True).with_row_index("row")
+    # A nested chemical shares the context of the name around it, but is not said to be given.
+    nested = found.filter("is_nested").with_columns(temporality=pl.lit("hypothetical"))
+    mentions = (
+        pl.concat([add_context(documents, found.filter(is_nested=False)), nested], how="diagonal")
+        .sort("row")
+        .fill_null(strategy="forward")
+        .select(pl.exclude("row", "sentence", "is_nested"), "is_nested")
+    )
     return mentions.with_columns(batch.select("doc_id", "record")[mentions["doc_id"]])

@@ -20,9 +20,11 @@ RECORD = pl.Schema(
 )
 # A descriptor belongs to the first group that has a branch above it. Hormones, toxins and
 # antibodies are given as drugs; other proteins count with the genes that encode them. D27 holds
-# actions, such as "anticoagulants", which are no substance.
+# actions, such as "anticoagulants", which are no substance, but also androgens, estrogens,
+# progestins and oral contraceptives.
 BRANCHES = (
     ("disorder", r"^(C|F03)"),
+    ("chemical", r"^D27\.505\.696\.(399\.472\.(161|277|858)|875\.360\.276\.210)$"),
     ("chemical", r"^(D06|D12\.776\.124\.486\.485\.114\.224)"),
     (
         "gene",
@@ -32,6 +34,23 @@ BRANCHES = (
     ("anatomy", r"^A(0|1[0-7])"),
     ("physiology", r"^(G0[3-9]|G1[0-4]|F01\.(145\.126|470)|F02\.(463\.425|830)|D27)"),
 )
+# Headings in the chemical branches that name no substance that could be given.
+KINDS_OF_MATTER = """
+    Aerosols|Antibodies, Monoclonal|Biogenic Amines|Carbohydrates|Cell Extracts|Colloids|
+    Delayed-Action Preparations|Dietary Carbohydrates|Dietary Fats|Drinking Water|Drug Carriers|
+    Dust|Electrolytes|Emulsions|Excipients|Free Radicals|Gases|Hormones|Anions|Cations|Isotopes|
+    Ketone Bodies|Lipid Peroxides|Lipids|Liposomes|Metals|Minerals|Neuropeptides|Ointments|
+    Ophthalmic Solutions|Peptides|Phospholipids|Plant Extracts|Polymers|Polysaccharides|Prodrugs|
+    Radioisotopes|Reactive Nitrogen Species|Reactive Oxygen Species|Suppositories|
+    Thiobarbituric Acid Reactive Substances|Vaccines|Venoms
+"""
+# Peptide hormones that are measured and not given. They count with the other proteins.
+MEASURED_HORMONES = """
+    Adiponectin|Atrial Natriuretic Factor|beta-Endorphin|C-Peptide|Cholecystokinin|
+    Corticotropin-Releasing Hormone|Gastrins|Ghrelin|Leptin|Luteinizing Hormone|
+    Natriuretic Peptide, Brain|Natriuretic Peptide, C-Type|Natriuretic Peptides|Prolactin|
+    Vasoactive Intestinal Peptide
+"""
 SUPPLEMENTARY_CLASSES = {"1": "chemical", "3": "disorder"}
 
 
@@ -81,6 +100,8 @@ def mesh_lexicon(files: Iterable[pl.DataFrame]) -> Lexicon:
     by_branch = trees.group_by("concept_id").agg(branch=branch.min()).drop_nulls()
     groups = pl.concat(
         [
+            _named(records, KINDS_OF_MATTER, "physiology"),
+            _named(records, MEASURED_HORMONES, "gene"),
             records.select("concept_id", group="stated_group").drop_nulls(),
             by_branch.select(
                 "concept_id",
@@ -101,3 +122,8 @@ def mesh_lexicon(files: Iterable[pl.DataFrame]) -> Lexicon:
         terms.join(groups, on="concept_id", maintain_order="left"),
         pl.concat([above.select("concept_id", "parent_id"), mapped_to]),
     )
+
+
+def _named(records: pl.DataFrame, names: str, group: str) -> pl.DataFrame:
+    is_named = pl.col("terms").list.first().is_in([name.strip() for name in names.split("|")])
+    return records.filter(is_named).select("concept_id", group=pl.lit(group))

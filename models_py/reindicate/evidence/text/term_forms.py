@@ -29,8 +29,27 @@ CHEMICAL_REWRITES = (
     (r"^(\w{3,})ic acid$", ("${1}ate",)),
     (r"^(\w{7,}) compounds$", ("$1",)),
     (r"^ethanol$", ("alcohol",)),
+    (r"^uric acid$", ("urate",)),
+    (r"^(methyl|levo)(\w{4,})$", ("$1 $2",)),
     (r"sulf", ("sulph",)),
 )
+# Lexicons list few formulas.
+FORMULAS = {
+    "calcium": "Ca2",
+    "calcium chloride": "CaCl2",
+    "carbon dioxide": "CO2",
+    "carbon tetrachloride": "CCl4",
+    "glutathione": "GSH",
+    "hydrogen peroxide": "H2O2",
+    "lithium chloride": "LiCl",
+    "magnesium": "Mg2",
+    "magnesium sulfate": "MgSO4",
+    "nitrous oxide": "N2O",
+    "oxygen": "O2",
+    "potassium chloride": "KCl",
+    "sodium bicarbonate": "NaHCO3",
+    "sodium chloride": "NaCl",
+}
 LONGEST_ACRONYM = 5
 TERMS_AT_ONCE = 50_000
 
@@ -42,7 +61,9 @@ def term_forms(terms: pl.DataFrame) -> pl.DataFrame:
     concept's name before a synonym. Concepts that still tie, as the ingredients of one brand do,
     all keep it. `capitals` and `punctuation` say how a text must write the form.
     """
-    listed = _fold(pl.concat([terms, _uninverted(terms)])).with_columns(distance=0)
+    listed = _fold(pl.concat([terms, _uninverted(terms), _formulas(terms)])).with_columns(
+        distance=0
+    )
     plain = listed.filter(pl.col("capitals") == 0)
     rewordings = pl.concat(
         [
@@ -110,6 +131,12 @@ def _spelling(terms: pl.Series) -> pl.DataFrame:
             "punctuation": words.count_punctuation(words.text_starts, ends),
         }
     )
+
+
+def _formulas(terms: pl.DataFrame) -> pl.DataFrame:
+    name = pl.col("term").str.to_lowercase()
+    named = terms.filter("is_name", name.is_in(list(FORMULAS)), group="chemical")
+    return named.with_columns(name.replace(FORMULAS), is_name=False)
 
 
 def _uninverted(terms: pl.DataFrame) -> pl.DataFrame:
