@@ -184,7 +184,7 @@ def test_a_truncated_file_is_named(read, request, suffix, share):
         ({"claims/rx.csv": "ENROLID,NDCNUM,SVCDATE\n1,1,20120304\n"}, "rx.csv: .* column daysupp"),
         ({DRUGS: None}, "has no pharmacy claims in the marketscan layout"),
         ({"claims/Cohort.csv": None}, "has no enrolment .* Cohort.csv"),
-        ({"claims/ccaed131.zip": b"PK"}, "ccaed131.zip: cannot be read as it is; unpack it"),
+        ({"claims/ccaed131.zip": b"PK"}, "ccaed131.zip: is cut short"),
         ({"claims/more.csv.gz": b"junk"}, "more.csv.gz: is cut short"),
     ],
 )

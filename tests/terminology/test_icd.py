@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from reindicate.terminology.icd import CodeRange, icd_ranges, listed_ranges
@@ -40,3 +42,42 @@ def test_a_wildcard_stands_for_the_fourth_digit():
 )
 def test_a_table_cell_gives_its_diagnoses_only(cell, ranges):
     assert listed_ranges(cell, 9) == [CodeRange(*ends) for ends in ranges]
+
+
+def test_ranges_follow_the_order_in_which_icd10cm_lists_its_categories():
+    listed = [f"{letter}{number:02}" for letter in "CDMZ" for number in range(100)]
+    for category, before in [
+        ("C4A", "C44"),
+        ("C7A", "C76"),
+        ("C7B", "C76"),
+        ("D3A", "D37"),
+        ("M1A", "M10"),
+        ("Z3A", "Z37"),
+    ]:
+        listed.insert(listed.index(before), category)
+    codes = [category + digit for category in listed for digit in "019"]
+    near = [place for place, code in enumerate(codes) if code[:2] in "C4 C7 C8 D3 M0 M1 Z3 Z4"]
+    odd = [place for place, code in enumerate(codes) if code[2] in "AB"]
+    rng = random.Random(0)
+    for _ in range(300):
+        first, last = sorted(rng.choice(rng.choice([near, odd])) for _ in range(2))
+        ranges = icd_ranges(f"{codes[first]}-{codes[last]}", 10)
+        assert [code for code in codes if any(code in each for each in ranges)] == codes[
+            first : last + 1
+        ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "code", "is_inside"),
+    [
+        ("M05-M14", "M1A00X0", True),
+        ("M15-M25", "M1A00X0", False),
+        ("C43-C44", "C4A0", True),
+        ("C45-C50", "C4A0", False),
+        ("C00-C75", "C7A00", False),
+        ("D37-D48", "D3A00", False),
+        ("Z30-Z39", "Z3A01", True),
+    ],
+)
+def test_blocks_hold_their_lettered_categories(typed, code, is_inside):
+    assert any(code in each for each in icd_ranges(typed, 10)) == is_inside

@@ -22,8 +22,8 @@ EARLIEST = "date '1800-01-01'"
 def date_sql(column: Column, sample: Sequence[str], date_format: str | None) -> str:
     """`sample` holds some of the file's dates, which tell the spelling to try first."""
     if column.type.startswith(("DATE", "TIMESTAMP")):
-        # A zoned time is read in UTC, so that the day does not depend on the machine.
-        zone = " at time zone 'UTC'" if "ZONE" in column.type else ""
+        # A time whose zone is not known is read in UTC, so that the day is the same on any machine.
+        zone = " at time zone 'UTC'" if column.is_zoned else ""
         return f"({column.sql}{zone})::date"
     value = f"regexp_replace({trimmed(column)}, '{TIME_OF_DAY}', '')"
     stated = [date_format] if date_format and date_format not in DAY_ZERO else []

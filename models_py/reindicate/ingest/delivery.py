@@ -1,16 +1,16 @@
-"""Find the files of a delivery, and tell which table each one holds."""
+"""List everything in a delivery: its files, and the tables inside archives and databases."""
 
 import os
-import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import duckdb
 
 from reindicate.errors import ReindicateError
-from reindicate.ingest.files.compression import is_gzip
+from reindicate.ingest.files.containers import CONTAINER_SUFFIXES, Member, list_members, unpacked
 from reindicate.ingest.files.header import Header
 from reindicate.ingest.files.scans import (
     TABLE_SUFFIXES,
@@ -19,107 +19,85 @@ from reindicate.ingest.files.scans import (
     explained,
     scan_file,
     scan_relation,
+    scratch_folder,
     table_suffix,
 )
-from reindicate.ingest.layouts import Layout, RawTable
+from reindicate.ingest.layouts import RawTable
 from reindicate.sql import OFFLINE, identifier, literal
 
-DATABASE_SUFFIXES = (".duckdb", ".ddb", ".db")
-ARCHIVE_SUFFIXES = (".zip", ".bz2", ".xz", ".zst", ".7z", ".tar", ".tgz", ".gzip")
-UNREADABLE_SUFFIXES = (*ARCHIVE_SUFFIXES, ".xlsx", ".xls", ".dta", ".sav", ".xpt", ".rds")
-NOT_DATA = (".", "~$", "__macosx", "_temporary", "readme", "licen")
-OWN_NAMES = ("target", "logs", "dbt_packages", "warehouse.duckdb", "results.duckdb")
+DATABASE_SUFFIXES = (".duckdb", ".ddb")
+HIDDEN = (".", "~$", "__MACOSX", "_temporary")
 
 
 @dataclass(frozen=True)
 class Part:
-    """A file, or one table of a DuckDB database."""
+    """A file, a file in an archive, a sheet of a workbook or a table of a DuckDB database."""
 
     root: Path
     path: Path
     relation: tuple[str, str] | None = None
+    member: Member | None = None
+    passed_over: str | None = None
+    """Why it is not even opened. Such a part may be a whole folder."""
+    problem: str | None = None
+    """Why an archive or workbook cannot be opened."""
+    lookalikes: tuple[Path, ...] = ()
+    """Plain files that may have been unpacked or converted from it."""
+
+    @property
+    def file(self) -> Path:
+        """Its path, which for a member leads through the archive."""
+        return Path(f"{self.path}/{self.member.name}") if self.member else self.path
 
     @property
     def name(self) -> str:
-        shown = self.path.relative_to(self.root.parent).as_posix()
+        shown = self.file.relative_to(self.root.parent).as_posix()
         return f"{shown}:{'.'.join(self.relation)}" if self.relation else shown
 
     @property
     def stamp(self) -> list[tuple[int, int, int]]:
         """Changes with the content, even when a copy keeps the size and the modification time."""
+        if self.passed_over:
+            return []
         log = self.path.with_name(f"{self.path.name}.wal")
         with explained(self.path):
-            states = [path.stat() for path in [self.path, *([log] if log.exists() else [])]]
+            files = [self.path, *self.lookalikes, *([log] if log.exists() else [])]
+            states = [path.stat() for path in files]
         return [(state.st_size, state.st_mtime_ns, state.st_ctime_ns) for state in states]
 
     @property
     def labels(self) -> list[str]:
-        """What may name its table: the file without its suffixes, then the folders above it."""
+        """What may name its table: the file without its suffixes, then what it lies in."""
         if self.relation:
             return [self.relation[1].lower()]
-        *folders, file = self.path.relative_to(self.root).as_posix().lower().split("/")
-        return [file.removesuffix(".gz").removesuffix(table_suffix(self.path)), *folders[::-1]]
+        file, *folders = [name.lower() for name in self.file.relative_to(self.root).parts[::-1]]
+        return [
+            file.removesuffix(".gz").removesuffix(table_suffix(self.file)),
+            *(Path(name).stem if name.endswith(CONTAINER_SUFFIXES) else name for name in folders),
+        ]
 
 
-def find_parts(root: Path) -> list[Part]:
-    files = [root] if root.is_file() else list(_files_under(root))
-    folder = root.parent if root.is_file() else root
-    readable = {
-        path
-        for path in files
-        if table_suffix(path) in TABLE_SUFFIXES or (is_gzip(path) and not table_suffix(path))
-    }
-    # An archive or workbook that has been unpacked or converted beside itself is not needed.
-    converted = {name for path in readable for name in (path.name, path.stem)}
-    parts = []
-    for path in files:
-        if path.suffix.lower() in DATABASE_SUFFIXES and (path == root or path.suffix != ".db"):
-            parts += [Part(folder, path, relation) for relation in _relations(path)]
-        elif path in readable or (
-            table_suffix(path) in UNREADABLE_SUFFIXES and path.stem not in converted
-        ):
-            parts.append(Part(folder, path))
-    return parts
+def find_parts(root: Path, own: Collection[Path] = ()) -> list[Part]:
+    """`own` names what the study itself writes, in case its folder is the delivery's."""
+    if root.is_file():
+        return list(_opened(Part(root.parent, root), is_named_by_user=True))
+    entries = list(_entries(root, {path.resolve() for path in own}))
+    by_name, by_stem = defaultdict(list), defaultdict(list)
+    for path in (entry.path for entry in entries if not entry.passed_over and entry.path.is_file()):
+        by_name[path.name, path.stat().st_size].append(path)
+        for stem in {path.name, Path(path.name.removesuffix(".gz")).stem}:
+            by_stem[path.parent / stem].append(path)
 
+    def with_lookalikes(part: Part) -> Part:
+        if part.member and part.member.checksum is not None:
+            return replace(part, lookalikes=tuple(by_name[part.file.name, part.member.size or 0]))
+        if table_suffix(part.path) in TABLE_SUFFIXES:
+            return part
+        siblings = by_stem[part.path.with_suffix("")]
+        tables = [path for path in siblings if table_suffix(path) in TABLE_SUFFIXES]
+        return replace(part, lookalikes=tuple(tables))
 
-def table_by_name(part: Part, layouts: Sequence[Layout]) -> tuple[RawTable | None, bool]:
-    """The table that a part is named for, and whether its name is known at all."""
-    for label in part.labels:
-        for layout in layouts:
-            for table in layout.tables:
-                if _is_named(table.files, label):
-                    return table, True
-            if _is_named(layout.ignored, label):
-                return None, True
-    return None, False
-
-
-def table_by_columns(
-    connection: duckdb.DuckDBPyConnection, part: Part, layouts: Sequence[Layout]
-) -> RawTable | None:
-    """The table whose needed columns are there, so that a renamed file is still read.
-
-    One that lacks a single column counts too: it is then refused, rather than passed over.
-    """
-    suffix = table_suffix(part.path)
-    if part.relation or suffix in (*UNREADABLE_SUFFIXES, ".rrf"):
-        return None
-    tables = [table for layout in layouts for table in layout.tables if not table.header]
-    try:
-        with scan_part(connection, part, lambda name: any(t.wants(name) for t in tables)) as scan:
-            names = [column.name for column in scan.columns]
-    except ReindicateError:
-        # Notes and read-me files lie beside claims; anything else unreadable may have held some.
-        if suffix == ".txt":
-            return None
-        raise
-    complete = [table for table in tables if not table.missing_from(names)]
-    nearly = [
-        table
-        for table in tables
-        if len(table.missing_from(names)) == 1 and sum(c.is_required for c in table.columns) > 3
-    ]
-    return next(iter(complete + nearly), None)
+    return [with_lookalikes(part) for entry in entries for part in _opened(entry)]
 
 
 @contextmanager
@@ -129,8 +107,6 @@ def scan_part(
     is_wanted: Callable[[str], bool],
     table: RawTable | None = None,
 ) -> Iterator[Scan]:
-    if table_suffix(part.path) in UNREADABLE_SUFFIXES:
-        raise ReindicateError(f"{part.path}: cannot be read as it is; unpack it, or save it as CSV")
     if part.relation:
         origin = f"{part.path}, table {part.relation[1]}"
         with explained(origin):
@@ -144,29 +120,59 @@ def scan_part(
         # Each line of an RRF file ends in a separator.
         header = Header([*table.header, ""], "|", 0) if table.header else None
         options = ScanOptions(tabs_are_quoted=table.tabs_are_quoted, header=header)
-    with scan_file(connection, part.path, is_wanted, options) as scan:
-        yield scan
+    with ExitStack() as resources:
+        path = part.path
+        if part.member:
+            path = resources.enter_context(unpacked(path, part.member, scratch_folder(connection)))
+        yield resources.enter_context(scan_file(connection, path, is_wanted, options))
 
 
-def _is_named(pattern: str, label: str) -> bool:
-    """With a schema before the name, or a year or part number after it."""
-    return bool(pattern and re.fullmatch(rf"(?:.*\.)?(?:{pattern})[^a-z]*", label))
+def _entries(root: Path, own: set[Path]) -> Iterator[Part]:
+    """Every file under a folder. A folder that is not entered stands for its files."""
 
-
-def _files_under(root: Path) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise ReindicateError(f"{error.filename}: {error.strerror}; make the folder readable")
 
-    def is_data(name: str) -> bool:
-        return not name.lower().startswith(NOT_DATA) and name not in OWN_NAMES
-
-    visited = set()
+    visited = {root.resolve()}
     for folder, folders, files in os.walk(root, onerror=refuse, followlinks=True):
-        is_new = (real := Path(folder).resolve()) not in visited
-        visited.add(real)
-        folders[:] = sorted(filter(is_data, folders)) if is_new else []
-        if is_new:
-            yield from (Path(folder, name) for name in sorted(filter(is_data, files)))
+        subfolders, folders[:] = set(folders), []
+        for name in sorted([*files, *subfolders]):
+            path = Path(folder, name)
+            real = Path(os.path.realpath(path))
+            if name.startswith(HIDDEN):
+                yield Part(root, path, passed_over="hidden or temporary")
+            elif real in own:
+                yield Part(root, path, passed_over="the study's own")
+            elif name not in subfolders:
+                yield Part(root, path)
+            elif real in visited:
+                yield Part(root, path, passed_over="another path to a folder that is read")
+            else:
+                visited.add(real)
+                folders.append(name)
+
+
+def _opened(part: Part, is_named_by_user: bool = False) -> Iterator[Part]:
+    """The tables of a database or the members of a container. Any other file is one part."""
+    suffix = "" if part.passed_over else part.path.suffix.lower()
+    if suffix in DATABASE_SUFFIXES or (suffix == ".db" and is_named_by_user):
+        inner = [replace(part, relation=relation) for relation in _relations(part.path)]
+    elif suffix in CONTAINER_SUFFIXES:
+        try:
+            inner = [_member(part, member) for member in list_members(part.path)]
+        except ReindicateError as error:
+            inner = [replace(part, problem=str(error))]
+    else:
+        inner = [part]
+    yield from inner or [replace(part, passed_over="empty")]
+
+
+def _member(container: Part, member: Member) -> Part:
+    names = [name for name in member.name.split("/") if name not in (".", "..")]
+    is_hidden = any(name.startswith(HIDDEN) for name in names)
+    return replace(
+        container, member=member, passed_over="hidden or temporary" if is_hidden else None
+    )
 
 
 def _relations(path: Path) -> list[tuple[str, str]]:

@@ -9,9 +9,10 @@ import duckdb
 
 from reindicate.errors import ReindicateError
 from reindicate.fingerprints import files_fingerprint, fingerprint
-from reindicate.ingest.delivery import Part, find_parts, table_by_columns, table_by_name
+from reindicate.ingest.delivery import Part, find_parts
 from reindicate.ingest.layouts import SQL_TYPES, Layout, RawTable, read_layouts
 from reindicate.ingest.reading import read_part
+from reindicate.ingest.recognition import NotRead, recognise
 from reindicate.sql import identifier
 from reindicate.study import StudyFolder
 from reindicate.study.source import Source
@@ -20,7 +21,10 @@ from reindicate.terminology.drug_names import NO_DRUG_ALONE, SALT_OR_ESTER_SUFFI
 MANIFEST = """create table if not exists raw.files (
     file_id integer, name varchar, role varchar, source_table varchar, signature varchar,
     n_rows bigint
-)"""
+);
+alter table raw.files add column if not exists why_not_read varchar"""
+# What a study's folder holds besides claims, should source.path be that folder.
+OWN_NAMES = ("target", "logs", "dbt_packages", "export", "warehouse.duckdb", "results.duckdb")
 
 
 @dataclass(frozen=True)
@@ -76,14 +80,16 @@ def _deliveries(
         raise ReindicateError(
             f"{vocabulary}: does not exist; correct source.vocabulary in the study"
         )
-    claim_parts = find_parts(claims)
+    own = [folder.root / name for name in OWN_NAMES]
+    claim_parts = find_parts(claims, own)
     _refuse_rival_schemas(claim_parts)
     seen = {part.path for part in claim_parts}
-    vocabulary_parts = find_parts(vocabulary) if vocabulary.exists() else []
+    vocabulary_parts = find_parts(vocabulary, own) if vocabulary.exists() else []
+    reference = [p for p in find_parts(dbt_package / "reference") if p.path.suffix != ".md"]
     vocabularies = [layouts["vocabulary"]]
     yield Delivery("claims", claim_parts, [layouts[source.format], *vocabularies])
     yield Delivery("vocabulary", [p for p in vocabulary_parts if p.path not in seen], vocabularies)
-    yield Delivery("reference", find_parts(dbt_package / "reference"), [layouts["reference"]])
+    yield Delivery("reference", reference, [layouts["reference"]])
 
 
 def _refuse_rival_schemas(parts: list[Part]) -> None:
@@ -153,14 +159,17 @@ def _synchronise(
     new = [signature for signature in current if signature not in loaded]
     for file_id, signature in enumerate(new, start=first_id):
         delivery, part = current[signature]
-        table, is_known = table_by_name(part, delivery.layouts)
-        if not is_known:
-            table = table_by_columns(connection, part, delivery.layouts)
-        n_rows = read_part(connection, part, table, file_id, date_format) if table else None
-        role = "ignored" if is_known and not table else delivery.role
+        found = recognise(connection, part, delivery.layouts)
+        row: list[object]
+        if isinstance(found, NotRead):
+            row = [delivery.role if found.may_hold_data else "ignored", None, None, found.reason]
+        else:
+            n_rows = read_part(connection, part, found, file_id, date_format)
+            row = [delivery.role, found.name, n_rows, None]
         connection.execute(
-            "insert into raw.files values (?, ?, ?, ?, ?, ?)",
-            [file_id, part.name, role, table and table.name, signature, n_rows],
+            "insert into raw.files (file_id, name, signature, role, source_table, n_rows, "
+            "why_not_read) values (?, ?, ?, ?, ?, ?, ?)",
+            [file_id, part.name, signature, *row],
         )
 
 

@@ -11,6 +11,8 @@ from reindicate.ingest.layouts import SQL_TYPES, RawColumn, RawTable
 from reindicate.sql import identifier
 
 SAMPLE_ROWS = 2000
+FEWEST_TO_JUDGE = 5
+ANY_DIAGNOSIS = r"(ICD[\w-]*:)?[A-Z]{0,2}\d[\w.]*"
 SINGLE_READERS = {
     "id": values.id_sql,
     "id_text": values.id_text_sql,
@@ -48,7 +50,29 @@ def read_part(
         raise ReindicateError(
             f"{scan.origin}: column {dates[0].name} holds no dates; check the export"
         )
+    if any(column.name == "diagnosis_codes" for column in table.columns):
+        _refuse_malformed_diagnoses(connection, part, table, file_id)
     return int(n_rows)
+
+
+def _refuse_malformed_diagnoses(
+    connection: duckdb.DuckDBPyConnection, part: Part, table: RawTable, file_id: int
+) -> None:
+    """Among sound files, one whose codes were mangled would only lower the share that map."""
+    [(n_codes, n_malformed)] = connection.sql(
+        f"""select count(*), count_if(not regexp_full_match(code, $shape))
+        from (
+            select upper(regexp_replace(unnest(diagnosis_codes), $padding, '', 'g')) as code
+            from (from raw.{identifier(table.name)} where file_id = {file_id} limit {SAMPLE_ROWS})
+        )
+        where code not in {values.BLANKS}""",
+        params={"shape": ANY_DIAGNOSIS, "padding": "[\\s\u00a0\"']"},
+    ).fetchall()
+    if n_codes >= FEWEST_TO_JUDGE and n_malformed > n_codes / 2:
+        raise ReindicateError(
+            f"{part.file}: most of its diagnoses are not written as codes, such as 428.0 or I509; "
+            "check the header, and export the codes again as text"
+        )
 
 
 def _has_dates(connection: duckdb.DuckDBPyConnection, table: RawTable, file_id: int) -> bool:

@@ -10,6 +10,8 @@ from reindicate.sql import literal
 
 BLANKS = "('', '.', '-', 'NA', 'N/A', '#N/A', 'NAN', 'NULL', 'NONE', '\\N', '<NA>')"
 DATE_LIKE = r"\d{1,6}|(\d\d?|\d{4})[-/. ](\d\d?|[A-Za-z]{3})([-/. ](\d\d?|\d{4}))?"
+# With the thousands separators of any country, India's included, and perhaps empty decimals.
+GROUPED_DIGITS = r"[1-9]\d{0,2}(,\d\d)*([,.' \x{a0}\x{202f}\x{2009}\x{2019}]\d{3})+([.,]00?)?"
 EXACT_IN_A_DOUBLE = 2**53
 
 
@@ -44,16 +46,20 @@ def id_sql(column: Column) -> str:
             when {column.sql} = trunc({column.sql}) then {column.sql}::bigint
             else {_hashed(column.text)} end"""
     text, value = column.text, trimmed(column)
+    ambiguous = refusal(
+        column, "ids such as 12.000, which may be 12 or 12000; export them as plain digits"
+    )
     return f"""case
         when not {text} glob '*[!0-9]*'
             then coalesce(try_cast({text} as bigint), {_hashed(f"nullif({text}, '')")})
         when strlen({text}) > 4 and regexp_full_match({text}, '[\\deE-]*[A-DF-Za-df-z][\\w-]*')
             then {_hashed(text)}
         when upper({value}) in {BLANKS} then null
-        when regexp_full_match({value}, '-?\\d+(\\.0*)?') then coalesce(
-            try_cast(split_part({value}, '.', 1) as bigint), {_hashed(value)})
-        when regexp_full_match({value}, '\\d{{1,3}}(,\\d{{3}}){{1,5}}(\\.0*)?')
-            then replace({value}, ',', '')::bigint
+        when regexp_full_match({value}, '[1-9]\\d?\\d?\\.000') then {ambiguous}
+        when regexp_full_match({value}, '-?\\d+(\\.0*|,00?)?') then coalesce(
+            try_cast(regexp_extract({value}, '-?\\d+') as bigint), {_hashed(value)})
+        when regexp_full_match({value}, {literal(GROUPED_DIGITS)}) then coalesce(
+            try_cast(regexp_replace({value}, '[.,]00?$|\\D', '', 'g') as bigint), {_hashed(value)})
         when contains({text}, '+') and regexp_full_match({value}, '\\d(\\.\\d+)?[eE]\\+\\d+')
             then case when contains({text}, 'e') and {value}::double < 1e15
                 then {value}::double::bigint else {rounded} end

@@ -1,4 +1,4 @@
-"""Gzip files, checked before anything is read from them."""
+"""Compressed files, checked before anything is read from them."""
 
 import gzip
 import zlib
@@ -25,10 +25,13 @@ def check_gzip(path: Path) -> None:
     try:
         with path.open("rb") as packed, gzip.open(packed) as unpacked:
             while unpacked.read(1 << 20):
-                if unpacked.tell() > FREE_BYTES + MAX_EXPANSION * packed.tell():
-                    raise ReindicateError(
-                        f"{path}: expands more than {MAX_EXPANSION} times; "
-                        "if it is real data, unpack it first"
-                    )
+                refuse_bomb(path, packed.tell(), unpacked.tell())
     except (EOFError, gzip.BadGzipFile, zlib.error):
         raise ReindicateError(f"{path}: is cut short or is not valid gzip; copy it again") from None
+
+
+def refuse_bomb(path: Path, packed_bytes: int, unpacked_bytes: int) -> None:
+    if unpacked_bytes > FREE_BYTES + MAX_EXPANSION * packed_bytes:
+        raise ReindicateError(
+            f"{path}: expands more than {MAX_EXPANSION} times; if it is real data, unpack it first"
+        )

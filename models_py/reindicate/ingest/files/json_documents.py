@@ -7,18 +7,26 @@ from typing import Any
 from reindicate.errors import ReindicateError
 from reindicate.ingest.files.compression import check_gzip, is_gzip, open_bytes
 
-MAX_DOCUMENT_BYTES = 100 << 20
+MAX_DOCUMENT_BYTES = 100_000_000
 
 
 def read_json(path: Path) -> Any:
     """Raises ValueError if the file is not JSON, or nests deeper than Python can recurse."""
     if is_gzip(path):
         check_gzip(path)
-    with open_bytes(path) as file:
-        content = file.read(MAX_DOCUMENT_BYTES + 1)
-    if len(content) > MAX_DOCUMENT_BYTES:
-        raise ReindicateError(f"{path}: is over the limit of {MAX_DOCUMENT_BYTES >> 20} MB")
+    refuse_large_document(path)
     try:
-        return json.loads(content)
+        with open_bytes(path) as file:
+            return json.load(file)
     except RecursionError:
         raise ValueError("nests too deeply") from None
+
+
+def refuse_large_document(path: Path) -> None:
+    with open_bytes(path) as file:
+        file.seek(MAX_DOCUMENT_BYTES)
+        if file.read(1):
+            raise ReindicateError(
+                f"{path}: is over the limit of {MAX_DOCUMENT_BYTES // 10**6} MB for a JSON "
+                "document; save a table as JSON Lines, named .jsonl"
+            )

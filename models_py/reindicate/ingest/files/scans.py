@@ -4,16 +4,20 @@ import glob
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from reindicate.errors import ReindicateError
 from reindicate.ingest.files.compression import check_gzip, is_gzip
+from reindicate.ingest.files.containers import is_workbook, list_members, unpacked
 from reindicate.ingest.files.header import Header, find_header, plain_name
-from reindicate.ingest.files.lines import MAX_LINE_BYTES, refuse_long_lines, with_even_lines
+from reindicate.ingest.files.json_documents import refuse_large_document
+from reindicate.ingest.files.lines import MAX_LINE_BYTES, Lines, inspect_lines, with_even_lines
 from reindicate.sql import identifier, literal
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".psv", ".tab", ".dat", ".rrf", ".jsonl", ".ndjson")
@@ -42,6 +46,10 @@ class Column:
     """Its name in the header, in lower case and without padding."""
     sql: str
     type: str = "VARCHAR"
+
+    @property
+    def is_zoned(self) -> bool:
+        return self.type.startswith(("TIMESTAMPTZ", "TIMESTAMP WITH TIME ZONE"))
 
     @property
     def text(self) -> str:
@@ -88,44 +96,96 @@ def scan_file(
     """Read the scan inside the block, which turns readers' errors into one line for the user."""
     with explained(path), ExitStack() as resources:
         path.open("rb").close()
+        if is_workbook(path):
+            path = resources.enter_context(
+                _table_sheet(path, is_wanted, scratch_folder(connection))
+            )
         suffix = table_suffix(path)
         if is_gzip(path):
             if suffix in BINARY_SUFFIXES:
                 raise ReindicateError(f"{path}: cannot be read while packed; unpack it")
             check_gzip(path)
         if suffix in (".parquet", ".pq"):
-            sql = f"read_parquet({_file_arguments(path)})"
+            yield _parquet(connection, path)
         elif suffix in (".jsonl", ".ndjson", ".json"):
-            arguments = f"{_file_arguments(path)}, {_compression(path)}"
-            sql = f"read_json({arguments}, records = true, sample_size = -1)"
+            yield _json(connection, path)
         elif suffix == ".sas7bdat":
             from reindicate.ingest.files.sas import registered_sas
 
             is_read = bool if options.keep_all else is_wanted
-            sql = resources.enter_context(registered_sas(connection, path, is_read))
+            view = resources.enter_context(registered_sas(connection, path, is_read))
+            yield scan_relation(connection, view, str(path))
         else:
             header = options.header or find_header(path, is_wanted)
-            readable = path
-            if options.exact_text:
-                refuse_long_lines(path)
-            else:
-                readable = resources.enter_context(with_even_lines(path, _scratch(connection)))
-            yield Scan(str(path), *_delimited(readable, header, options.tabs_are_quoted))
-            return
-        yield scan_relation(connection, sql, str(path))
+            readable, lines = path, inspect_lines(path)
+            if lines.are_uneven and not options.exact_text:
+                even = with_even_lines(path, scratch_folder(connection))
+                readable = resources.enter_context(even)
+            yield Scan(str(path), *_delimited(readable, header, lines, options))
 
 
-def _delimited(path: Path, header: Header, tabs_are_quoted: bool) -> tuple[str, list[Column]]:
+def _table_sheet(
+    path: Path, is_wanted: Callable[[str], bool], scratch: str | None
+) -> AbstractContextManager[Path]:
+    """The sheet whose header names the most wanted columns, as a CSV file."""
+    n_wanted = {}
+    for sheet in list_members(path):
+        with unpacked(path, sheet, scratch) as copy:
+            n_wanted[sheet] = sum(map(is_wanted, set(find_header(copy, is_wanted).names)))
+    best = [sheet for sheet, count in n_wanted.items() if count == max(n_wanted.values())]
+    if not best or (len(best) > 1 and n_wanted[best[0]]):
+        raise ReindicateError(
+            f"{path}: has {len(best)} sheets that hold such a table; put it on one sheet"
+        )
+    return unpacked(path, best[0], scratch)
+
+
+def _parquet(connection: duckdb.DuckDBPyConnection, path: Path) -> Scan:
+    """A time is read in the zone that it was saved with, of which DuckDB knows nothing."""
+    scan = scan_relation(connection, f"read_parquet({_file_arguments(path)})", str(path))
+    if not any(column.is_zoned for column in scan.columns):
+        return scan
+    zones = {
+        identifier(field.name): re.sub("^(?=[+-])", "UTC", field.type.tz)
+        for field in pq.read_schema(path)
+        if pa.types.is_timestamp(field.type) and field.type.tz
+    }
+    columns = [
+        Column(each.name, f"({each.sql} at time zone {literal(zones[each.sql])})", "TIMESTAMP")
+        if each.sql in zones
+        else each
+        for each in scan.columns
+    ]
+    return replace(scan, columns=columns)
+
+
+def _json(connection: duckdb.DuckDBPyConnection, path: Path) -> Scan:
+    """Dates stay text, since DuckDB would move them to UTC and take 01-02-2018 for February."""
+    if table_suffix(path) == ".json":
+        refuse_large_document(path)
+    else:
+        inspect_lines(path)
+    sql = (
+        f"read_json({_file_arguments(path)}, {_compression(path)}, records = true, "
+        "sample_size = -1, dateformat = '%%', timestampformat = '%%')"
+    )
+    return scan_relation(connection, sql, str(path))
+
+
+def _delimited(
+    path: Path, header: Header, lines: Lines, options: ScanOptions
+) -> tuple[str, list[Column]]:
     is_quoted = header.has_quotes or (
-        header.n_lines > 0 and (tabs_are_quoted or header.separator != "\t")
+        header.n_lines > 0 and (options.tabs_are_quoted or header.separator != "\t")
     )
     quote = literal('"' if is_quoted else "")
+    escape = literal("\\") if is_quoted and lines.have_backslash_escapes else quote
     columns = [Column(name, f"c{place}") for place, name in enumerate(header.names)]
     types = ", ".join(f"{column.sql}: 'varchar'" for column in columns)
     sql = (
         f"read_csv({_file_arguments(path)}, {_compression(path)}, auto_detect = false, "
         f"columns = {{{types}}}, header = false, skip = {header.n_lines}, "
-        f"delim = {literal(header.separator)}, quote = {quote}, escape = {quote}, "
+        f"delim = {literal(header.separator)}, quote = {quote}, escape = {escape}, "
         f"max_line_size = {MAX_LINE_BYTES}, buffer_size = {MAX_LINE_BYTES})"
     )
     return sql, columns
@@ -140,7 +200,7 @@ def _compression(path: Path) -> str:
     return f"compression = '{'gzip' if is_gzip(path) else 'uncompressed'}'"
 
 
-def _scratch(connection: duckdb.DuckDBPyConnection) -> str | None:
+def scratch_folder(connection: duckdb.DuckDBPyConnection) -> str | None:
     [(folder,)] = connection.sql("select current_setting('temp_directory')").fetchall()
     return folder if folder and Path(folder).is_dir() else None
 
@@ -182,7 +242,10 @@ def _cause(message: str) -> str:
         )
     causes = {
         "Invalid unicode": "is not UTF-8 text; save the file as UTF-8",
-        "unterminated quote": "has a quote that is not closed; correct it, or copy the file again",
+        "unterminated quote": (
+            "has a quote that is not closed, or has backslash escapes that cannot be read; "
+            "correct it, or copy the file again"
+        ),
         "aximum line size": "is over the size limit for one row; split or remove it",
         "maximum_object_size": "is over the size limit for one row; split or remove it",
         "reached an invalid state": "mixes kinds of line end; save it again with one kind",
