@@ -1,5 +1,6 @@
 import gzip
 import json
+from contextlib import nullcontext
 
 import polars as pl
 import pytest
@@ -105,3 +106,17 @@ def test_a_folders_name_does_not_change_the_cause(tmp_path):
     path.write_bytes(b"This is not Parquet")
     with pytest.raises(ReindicateError, match=r"a\.parquet: is cut short, damaged"):
         read_table(path, ["code"])
+
+
+@pytest.mark.parametrize("written", [r'"a \"b\", c \\"', r'"a ""b"", c \"'])
+def test_quotes_may_be_doubled_or_escaped(tmp_path, written):
+    (tmp_path / "a.csv").write_text(f"name,code\n{written},1\n")
+    assert read_table(tmp_path / "a.csv", ["code", "name"]).rows() == [("1", 'a "b", c \\')]
+
+
+@pytest.mark.parametrize(("n_columns", "is_read"), [(10_000, True), (10_001, False)])
+def test_the_limit_on_columns_holds_for_long_names_below_a_title(tmp_path, n_columns, is_read):
+    names = [f"a rather long name {number}" for number in range(n_columns - 1)]
+    (tmp_path / "a.csv").write_text(f"Title\n{','.join(names)},code\n{',' * len(names)}7\n")
+    with nullcontext() if is_read else pytest.raises(ReindicateError, match="over 10,000 columns"):
+        assert read_table(tmp_path / "a.csv", ["code"]).rows() == [("7",)]

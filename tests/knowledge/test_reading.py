@@ -146,3 +146,35 @@ def test_drugbank_tables_leave_enzymes_out_of_the_targets(tmp_path):
 def test_published_tables_give_their_published_counts(shared_data, file, counts):
     uses = read_facts([shared_data / "drugs" / file]).uses
     assert dict(uses["status"].value_counts().rows()) == counts
+
+
+def test_the_tables_of_drugcentrals_dump(tmp_path):
+    kinds = {
+        "indication": "approved",
+        "symptomatic treatment": "approved",
+        "reduce risk": "approved",
+        "diagnosis": "listed",
+        "off-label use": "off_label",
+        "contraindication": "contraindicated",
+    }
+    tables = {
+        "structures": "cd_id|id|name|smiles|status\n40|3|belorvex|CCO|OFP\n3|4|cantuzol|\\N|\\N",
+        "synonyms": "syn_id|id|name|preferred_name\n4|3|Belox|\\N",
+        "pharma_class": "id|struct_id|type|name|class_code|source\n4|3|EPC|Vasodilator|N1|FDA",
+        "property_type": "id|category|name|symbol|units\n1|ADME|Clearance|CL|mL/min",
+        "omop_relationship": "id|struct_id|concept_id|relationship_name|concept_name|umls_cui"
+        + "".join(f"\n{n}|4|{n}|{kind}|{kind} disease|\\N" for n, kind in enumerate(kinds, 1)),
+    }
+    for name, text in tables.items():
+        write(tmp_path, text.replace("|", "\t"), f"{name}.tsv")
+    knowledge = load_knowledge([tmp_path], pl.DataFrame({"drug_id": ["9"], "drug_name": ["belox"]}))
+    assert knowledge.drugs.height == 2
+    assert knowledge.links["is_linked"].to_list() == [True]
+    [key] = knowledge.links["drug_key"]
+    assert sorted(knowledge.properties.rows()) == [
+        (key, "category", "Vasodilator"),
+        (key, "smiles", "CCO"),
+    ]
+    assert knowledge.uses.select("drug_key", "disease_name", "status").rows() == [
+        ("cantuzol", f"{kind} disease", status) for kind, status in kinds.items()
+    ]

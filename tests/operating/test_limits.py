@@ -2,12 +2,15 @@
 
 import gzip
 import json
+import random
 import subprocess
 import sys
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+
+from tests.files.workbooks import archive
 
 # Reading the largest of these whole would take 2 GB or more.
 CAPPED = """
@@ -39,6 +42,7 @@ for path in Path(sys.argv[1]).glob("*/*"):
 print("\\n" + json.dumps(refusals))
 """
 MEGABYTE = gzip.compress(b"a" * (1 << 20))
+NOISE = gzip.compress(random.Random(0).randbytes(1 << 20))
 ARTICLE = b"<PubmedArticleSet><PubmedArticle>"
 
 
@@ -67,6 +71,9 @@ CASES = {
     "long last row": ("table.csv.gz", swollen(b"id,text\n0,x\n1,", 40), "limit of 16 MB"),
     "long last text": ("abstracts.csv.gz", swollen(b"id,text\n0,x\n1,", 40), "limit of 16 MB"),
     "wide table": ("table.csv", b"id,text" + b",c" * 100_000, "over 10,000 columns"),
+    "long json row": ("table.jsonl.gz", swollen(b'{"text": "', 16), "limit of 16 MB"),
+    "long json": ("table.json.gz", NOISE + swollen(b'[{"text": "', 96), "limit of 100 MB"),
+    "zip bomb": ("table.xlsx", archive({"a": bytes(200 << 20)}), "expands more than 200"),
     "deep json": ("aliases.json", b"[" * 200_000, "nests too deeply"),
     "deep json line": ("table.jsonl", b'{"text":%b}' % (b"[" * 99_999 + b"]" * 99_999), "damaged"),
     "deep xml": ("abstracts.xml", ARTICLE + b"<a>" * 100_000, "depth"),

@@ -2,13 +2,19 @@
 
 import gzip
 import io
+import json
 import shutil
+import struct
 from datetime import date, datetime
 
 import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import pytest
 
 from reindicate.errors import ReindicateError
+from tests.files.workbooks import archive
 from tests.sources.deliveries import EXTRACT, STATIN, load, rows, write_sas, write_study
 
 DRUGS = "claims/drug/drug12.csv"
@@ -111,6 +117,32 @@ def test_ids_are_the_same_however_they_were_saved(read):
     assert [person for person, _, _ in found] == [100000] * 6
 
 
+def test_thousands_separators_do_not_make_other_people(read):
+    spellings = ["1,234,567", "1.234.567", "1 234 567", "1\u202f234\u202f567", "1'234'567"]
+    spellings += ["12,34,567", "1.234.567,00", "1,234,567.0", "1234567,0", "4.567", "4\xa0567"]
+    found = read(HEADER + "".join(f'"{each}",{STATIN},20120304,30\n' for each in spellings))
+    assert [person for person, _, _ in found] == [4567] * 2 + [1234567] * 9
+    with pytest.raises(ReindicateError, match="may be 12 or 12000"):
+        read(f"{HEADER}45.000,{STATIN},20120304,30\n")
+
+
+@pytest.mark.parametrize(
+    ("zone", "hour"), [("Europe/Berlin", 0), ("America/Chicago", 23), ("+05:30", 0), ("UTC", 23)]
+)
+@pytest.mark.parametrize("unit", ["ms", "ns"])
+def test_a_zoned_time_keeps_its_own_day(read, zone, hour, unit):
+    times = pc.assume_timezone(pa.array([datetime(2012, 3, 4, hour)], pa.timestamp(unit)), zone)
+    table = pa.table({"enrolid": [1], "ndcnum": [STATIN], "SvcDate": times, "daysupp": [30]})
+    pq.write_table(table, file := io.BytesIO())
+    assert read(file.getvalue(), "claims/drug/a.parquet") == [(1, "2012-03-04", 30)]
+
+
+@pytest.mark.parametrize("day", ["2012-03-04T00:00:00+02:00", "03-04-2012"])
+def test_dates_in_json_are_read_as_in_csv(read, day):
+    line = json.dumps({"enrolid": 1, "ndcnum": STATIN, "svcdate": day, "daysupp": 30})
+    assert read(line, "claims/drug/a.jsonl") == read(fills_on(day)) == [(1, "2012-03-04", 30)]
+
+
 def test_different_ids_stay_different(read):
     ids = [str(2**63 - 1), str(2**63 - 2), str(2**64 - 1), "10.1", "10.2", "10", "1E1", "0xA"]
     found = read(HEADER + "".join(f"{each},{STATIN},20120304,30\n" for each in ids))
@@ -155,6 +187,22 @@ def test_a_sas_file_with_a_blanked_page_is_refused(read, sas_bytes):
         read(damaged, "claims/drug/ccaed121.sas7bdat")
 
 
+def test_rows_that_sas_marks_as_deleted_are_left_out(read, sas_bytes, monkeypatch):
+    """Offsets are those of the 64-bit layout. A page ends in a bitmap of its deleted rows."""
+    monkeypatch.setattr("reindicate.ingest.files.sas.BATCH_ROWS", 2000)
+    content = bytearray(sas_bytes)
+    page_size = struct.unpack_from("<i", content, 200)[0]
+    page, sizes = len(content) - page_size, content.index(b"\xf7" * 4)
+    row_bytes = struct.unpack_from("<q", content, sizes + 40)[0]
+    page_type, n_rows = struct.unpack_from("<2h", content, page + 32)
+    struct.pack_into("<q", content, sizes + 56, 2)
+    struct.pack_into("<h", content, page + 32, page_type | 0x80)
+    content[page + 40 + n_rows * row_bytes] = 0b10100000
+    found = read(bytes(content), "claims/drug/ccaed121.sas7bdat")
+    deleted = (5000 - n_rows, 5002 - n_rows)
+    assert found == [(each, "2012-03-04", 30) for each in range(5000) if each not in deleted]
+
+
 def test_sas_files(read, sas_bytes):
     found = read(sas_bytes, "claims/drug/ccaed121.sas7bdat")
     assert found == [(person, "2012-03-04", 30) for person in range(5000)]
@@ -185,6 +233,18 @@ def test_a_truncated_file_is_named(read, request, suffix, share):
         ({DRUGS: None}, "has no pharmacy claims in the marketscan layout"),
         ({"claims/Cohort.csv": None}, "has no enrolment .* Cohort.csv"),
         ({"claims/ccaed131.zip": b"PK"}, "ccaed131.zip: is cut short"),
+        ({"claims/more.zip": b"PK"}, "more.zip: is cut short"),
+        ({"claims/drug/2013.7z": b"7z\0"}, "2013.7z: looks like the table marketscan_pharmacy"),
+        ({"claims/old/drug12.xlsx": b"\0"}, "drug12.xlsx: is cut short"),
+        ({"claims/extra.out": EXTRACT[DRUGS]}, "extra.out: looks like the table marketscan_pharm"),
+        (
+            {"claims/a.zip": archive({"drug/b.csv": HEADER + "1,2"})},
+            "a.zip/drug/b.csv: line 2 has 2 of",
+        ),
+        (
+            {"claims/outpatient/a.csv": "ENROLID,SVCDATE,DX1\n" + '1,20120304,"428,0"\n' * 5},
+            "a.csv: most of its diagnoses are not written as codes",
+        ),
         ({"claims/more.csv.gz": b"junk"}, "more.csv.gz: is cut short"),
     ],
 )

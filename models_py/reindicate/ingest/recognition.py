@@ -17,7 +17,7 @@ from reindicate.ingest.layouts import Layout, RawTable
 NOT_DATA = re.compile(
     r".*\.(pdf|docx?|pptx?|rtf|md|html?|png|jpe?g|svg|ya?ml|toml|ini|log|lst|sas|sql|ctl|do|py|r"
     r"|ipynb|sh|bat|jar|md5|sha\d*|crc|wal|sas7bndx|sas7bcat)"
-    r"|(readme|licen[cs]e)[^.]*(\.txt)?|_[^.]*|thumbs\.db"
+    r"|(readme|licen[cs]e)(\.txt)?|_[^.]*|thumbs\.db"
 )
 LONGEST_NOTE_BYTES = 100_000
 
@@ -41,8 +41,9 @@ def recognise(
     suffix = table_suffix(part.file)
     if part.problem and suffix == ".zip":
         raise ReindicateError(part.problem)
-    # JSON beside tables is mostly a manifest, so its folder's name says nothing of it.
-    named = _by_name(part.labels[:1] if suffix == ".json" else part.labels, layouts)
+    # A manifest or a note lies beside tables, so its folder's name says nothing of it.
+    is_aside = suffix == ".json" or part.labels[0].startswith(("readme", "licen"))
+    named = _by_name(part.labels[:1] if is_aside else part.labels, layouts)
     if isinstance(named, NotRead):
         return named
     if part.relation or suffix in TABLE_SUFFIXES or (is_gzip(part.file) and not suffix):

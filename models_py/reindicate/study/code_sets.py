@@ -23,7 +23,7 @@ class CodeSet(Section):
     concepts: list[ConceptId] = Field(default=[])
     """OMOP concept ids, descendants included."""
     file: Path | None = None
-    """More codes: a table with `code` and `system` columns, or an ATLAS concept set (`.json`)."""
+    """More codes: a table with `code` and `system` columns, or a VSAC or ATLAS export."""
 
     @property
     def has_codes(self) -> bool:

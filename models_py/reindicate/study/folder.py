@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from reindicate.errors import ReindicateError
+
 # A file of this name says that the data beside it are simulated.
 SIMULATION_MARKER = "SIMULATED.txt"
 
@@ -43,4 +45,10 @@ class StudyFolder:
         return parent / name
 
     def resolve(self, path: Path) -> Path:
-        return self.root / path.expanduser()
+        try:
+            return self.root / path.expanduser()
+        except RuntimeError:
+            raise ReindicateError(
+                f"{path}: starts with the home folder of a user whom this machine does not know; "
+                "write ~/ for your own, or the whole path"
+            ) from None

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, YAMLError, events
 from ruamel.yaml.error import MarkedYAMLError
 
@@ -14,6 +15,7 @@ from reindicate.study.model import Study
 MAX_BYTES = 2_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 1_000_000
+MAX_LISTED = 30
 
 
 def load_study(path: Path) -> Study:
@@ -44,7 +46,7 @@ def parse_study(values: Mapping[str, Any], origin: str = "study.yml") -> Study:
     try:
         return Study.model_validate(dict(values))
     except ValidationError as error:
-        raise ReindicateError(f"{origin}: {_first_problem(error)}") from None
+        raise ReindicateError(f"{origin}: {_problems(error)}") from None
 
 
 def _refuse_runaway_yaml(content: bytes, path: Path) -> None:
@@ -72,16 +74,27 @@ def _yaml_problem(error: YAMLError) -> str:
     return f"{str(error).splitlines()[0]} (save it as UTF-8)"
 
 
-def _first_problem(error: ValidationError) -> str:
-    problem = error.errors()[0]
+def _problems(error: ValidationError) -> str:
+    """Every unknown key, or else the first other problem, which may have caused the rest."""
+    problems = error.errors()
+    unknown = [problem for problem in problems if problem["type"] == "extra_forbidden"]
+    described = list(dict.fromkeys(map(_described, unknown or problems[:1])))
+    more = [f"and {len(described) - MAX_LISTED} more"] if len(described) > MAX_LISTED else []
+    return " | ".join(described[:MAX_LISTED] + more)
+
+
+def _described(problem: ErrorDetails) -> str:
+    is_unknown = problem["type"] == "extra_forbidden"
     # Pydantic puts the branches of a union in the location; only keys and positions help a user.
     steps = [
         f"[{step + 1}]" if isinstance(step, int) else f".{step}"
-        for step in problem["loc"]
+        for step in problem["loc"][: -1 if is_unknown else None]
         if isinstance(step, int) or (step.isidentifier() and step.islower())
     ]
     where = "".join(steps).lstrip(".")
-    if problem["type"] == "missing":
+    if is_unknown:
+        cause = f"unknown key {str(problem['loc'][-1])[:60]!r}; {problem['input']}"
+    elif problem["type"] == "missing":
         cause = "is missing; add it"
     elif problem["type"] == "value_error":
         cause = str(problem["ctx"]["error"])

@@ -1,7 +1,8 @@
 """What every section of study.yml has in common."""
 
 import difflib
-from typing import Any, get_origin
+from datetime import date
+from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
@@ -26,15 +27,19 @@ class Section(BaseModel):
         typed = {}
         for key, value in values.items():
             if key not in cls.model_fields:
-                raise ValueError(_unknown_key(str(key), list(cls.model_fields)))
+                # Pydantic refuses it along with all the others, and hands this advice back.
+                typed[key] = _advice(str(key), list(cls.model_fields))
+                continue
             if isinstance(value, str) and value in YAML_BLANKS:
                 continue
-            wants_list = get_origin(cls.model_fields[key].annotation) is list
+            annotation = cls.model_fields[key].annotation
+            if date in (annotation, *get_args(annotation)) and str(value).strip().isdigit():
+                raise ValueError(f"{key}: {value} is a number; write a date, as in 2016-01-31")
+            wants_list = get_origin(annotation) is list
             typed[key] = [value] if wants_list and isinstance(value, str | dict) else value
         return typed
 
 
-def _unknown_key(key: str, known: list[str]) -> str:
+def _advice(key: str, known: list[str]) -> str:
     closest = difflib.get_close_matches(key.lower(), known, n=1)
-    advice = f"did you mean '{closest[0]}'?" if closest else f"use one of {', '.join(known)}"
-    return f"unknown key {key!r}; {advice}"
+    return f"did you mean '{closest[0]}'?" if closest else f"use one of {', '.join(known)}"

@@ -12,7 +12,7 @@ _SHAPES = {
     10: re.compile(r"([A-Z]\d|QA)[\dA-Z](\.?[\dA-Z]{1,4})?", re.ASCII),
 }
 _EXAMPLES = {9: "042, 434.91 or 410-414", 10: "I50, I63.9 or I20-I25"}
-_DASH = re.compile("\\s*[-\N{HYPHEN}-\N{EM DASH}\N{MINUS SIGN}]\\s*")
+DASH = re.compile("\\s*[-\N{HYPHEN}-\N{EM DASH}\N{MINUS SIGN}]\\s*")
 # 428.x and I50.* mean the prefix. A final ICD-10 placeholder X selects the same codes as none.
 _OPEN_ENDED = re.compile(r"(.{3,}?)\.?[X*%]*")
 _ANY_FOURTH_DIGIT = re.compile(r"(\d{3})\.?[X*](\d)", re.ASCII)
@@ -40,7 +40,7 @@ def icd_ranges(typed: str, version: IcdVersion) -> list[CodeRange]:
     if version == 9 and (wildcard := _ANY_FOURTH_DIGIT.fullmatch(text)):
         codes = [f"{wildcard[1]}{digit}{wildcard[2]}" for digit in range(10)]
         return [CodeRange(code, code) for code in codes]
-    ends = [_prefix(end, version) for end in _DASH.split(text)]
+    ends = [_prefix(end, version) for end in DASH.split(text)]
     if len(ends) > 2 or not all(ends):
         raise ValueError(
             f"{typed[:40]!r} is not an ICD-{version} code; "
@@ -59,7 +59,7 @@ def listed_ranges(cell: str, version: IcdVersion) -> list[CodeRange]:
     two digits has lost its zeros in a spreadsheet: 42 is 042.
     """
     ranges = []
-    for entry in re.split(r"[|;,\s]+", _DASH.sub("-", cell)):
+    for entry in re.split(r"[|;,\s]+", DASH.sub("-", cell)):
         with suppress(ValueError):
             ranges += icd_ranges(entry.zfill(3) if entry.isdigit() else entry, version)
     return ranges

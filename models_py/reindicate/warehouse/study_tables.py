@@ -57,6 +57,7 @@ CODE_SET_ITEMS = {
     "concept_id": pl.Int64,
     "includes_descendants": pl.Boolean,
     "is_excluded": pl.Boolean,
+    "vocabulary": pl.String,
 }
 DRUG_TERMS = {
     "setting": pl.String,

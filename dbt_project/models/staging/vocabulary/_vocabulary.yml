@@ -5,7 +5,7 @@ sources:
     config:
       meta:
         ignored: >-
-          concept_(class|synonym|cpt4)|domain|relationship|vocabulary|source_to_concept_map|icd_ccs|readme.*|rxn(atomarchive|cui|cuichanges|doc|sab|sty)
+          concept_(class|synonym|cpt4)|domain|relationship|vocabulary|source_to_concept_map|icd_ccs|rxn(atomarchive|cui|cuichanges|doc|sab|sty)
     tables:
       - name: ndc_ingredient
         description: One row per product and ingredient.

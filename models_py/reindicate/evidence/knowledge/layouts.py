@@ -77,6 +77,11 @@ LAYOUTS = (
     Layout("drug_id target_name uniprot", _renamed(drugcentral_id="drug_id")),
     Layout("struct_id target_name accession", _renamed(target="accession")),
     Layout("drug_id class_source_id class", _renamed(drugcentral_id="drug_id", category="class")),
+    Layout("cd_id id name", _renamed(drugcentral_id="id")),
+    Layout("syn_id id name", _renamed(drugcentral_id="id", synonym="name")),
+    Layout("struct_id name class_code", _renamed(category="name")),
+    # DrugCentral's `property_type` names measurements, not drugs.
+    Layout("id category name symbol units", lambda table: table.select()),
     Layout("id_type identifier", _drugcentral_identifiers),
     Layout("smiles id inn", _renamed(drugcentral_id="id", drug="inn")),
     Layout("drug_name ind_name ind_id", _renamed(disease="ind_name", umls_cui="ind_id")),

@@ -62,8 +62,8 @@ STATUS_WORDS = {
     "contraindicated": r"^contra.?indicat",
     "off_label": r"off.?label|unlabell?ed|^(not?|non|un).?(fda.?)?(approved|labell?ed)",
     "failed": r"^(failed|terminated|withdrawn|suspended)",
-    "approved": r"^(fda.?)?(approved|(on.?)?label|indicat)",
-    "listed": r"^(listed|known)$",
+    "approved": r"^(fda.?)?(approved|(on.?)?label|indicat|symptomatic treat|reduce risk)",
+    "listed": r"^(listed|known|diagnosis)$",
     "unconfirmed": r"^(unconfirmed|investigational)$",
 }
 YES, NO = ["1", "1.0", "y", "yes", "true", "t"], ["0", "0.0", "n", "no", "false", "f"]

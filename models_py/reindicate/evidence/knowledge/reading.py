@@ -79,7 +79,8 @@ def _known_columns(path: Path) -> pl.DataFrame:
     known = {heading(column): column for column in columns if heading(column) in KNOWN_HEADINGS}
     if not known:
         return pl.DataFrame()
-    table = read_table(path, list(known.values()))
+    # PostgreSQL, from which DrugCentral's tables are dumped, writes \N for an empty cell.
+    table = read_table(path, list(known.values())).select(pl.all().replace("\\N", None))
     return as_plain(table.rename({column: name for name, column in known.items()}))
 
 

@@ -146,17 +146,23 @@ def _parquet(connection: duckdb.DuckDBPyConnection, path: Path) -> Scan:
     if not any(column.is_zoned for column in scan.columns):
         return scan
     zones = {
-        identifier(field.name): re.sub("^(?=[+-])", "UTC", field.type.tz)
+        identifier(field.name): field.type.tz
         for field in pq.read_schema(path)
         if pa.types.is_timestamp(field.type) and field.type.tz
     }
     columns = [
-        Column(each.name, f"({each.sql} at time zone {literal(zones[each.sql])})", "TIMESTAMP")
+        Column(each.name, _local_time(each.sql, zones[each.sql]), "TIMESTAMP")
         if each.sql in zones
         else each
         for each in scan.columns
     ]
     return replace(scan, columns=columns)
+
+
+def _local_time(sql: str, zone: str) -> str:
+    if zone.startswith(("+", "-")):
+        return f"(({sql} at time zone 'UTC') {zone[0]} interval {literal(zone[1:])})"
+    return f"({sql} at time zone {literal(zone)})"
 
 
 def _json(connection: duckdb.DuckDBPyConnection, path: Path) -> Scan:
