@@ -134,6 +134,15 @@ def test_formats_read_alike(tmp_path, suffix):
     assert batch.rows() == [("7", date(2020, 2, 1), 'a,\n"b"')]
 
 
+def test_mixed_line_ends_leave_the_text_as_it_is(tmp_path, monkeypatch):
+    monkeypatch.setattr("reindicate.ingest.files.lines.CHUNK_BYTES", 8)
+    texts = ["a\nb", 'c\r\n \r\n"d"', "e\rf", "g"]
+    rows = [f'1,2020-01-01,"{text.replace(chr(34), 2 * chr(34))}"' for text in texts]
+    content = "person,date,text\r\n{}\n{}\r\n  \n{}\n{}\r\n".format(*rows)
+    (tmp_path / "notes.csv").write_bytes(content.encode())
+    assert pl.concat(read_notes(tmp_path / "notes.csv", None))["text"].to_list() == texts
+
+
 def test_an_omop_folder_stands_for_its_note_table(tmp_path):
     for name in ("NOTE.csv", "NOTE_NLP.csv", "PERSON.csv"):
         (tmp_path / name).touch()

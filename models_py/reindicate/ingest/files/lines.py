@@ -40,16 +40,26 @@ def inspect_lines(path: Path) -> Lines:
 
 
 @contextmanager
-def with_even_lines(path: Path, scratch: str | None) -> Iterator[Path]:
+def with_even_lines(path: Path, scratch: str | None, exact_text: bool) -> Iterator[Path]:
     """Yield a private copy with the same line numbers, which DuckDB's strict reader accepts.
 
-    Its lenient reader would swallow every row after a stray quote.
+    Its lenient reader would swallow every row after a stray quote. With `exact_text`, what lies
+    between quotes is left as it is.
     """
     with tempfile.NamedTemporaryFile(dir=scratch, suffix=".csv") as copy:
+        in_quotes = 0
         for chunk in _whole_lines(path):
-            copy.write(SPACES_ONLY.sub(b"\n", b"\n" + chunk.replace(b"\r\n", b"\n"))[1:])
+            parts = (b"\n" + chunk).split(b'"') if exact_text else [b"\n" + chunk]
+            outside = slice(in_quotes, None, 2)
+            parts[outside] = [_even(part) for part in parts[outside]]
+            copy.write(b'"'.join(parts)[1:])
+            in_quotes = (in_quotes + len(parts) - 1) % 2
         copy.flush()
         yield Path(copy.name)
+
+
+def _even(text: bytes) -> bytes:
+    return SPACES_ONLY.sub(b"\n", text.replace(b"\r\n", b"\n"))
 
 
 def _whole_lines(path: Path) -> Iterator[bytes]:

@@ -118,10 +118,22 @@ def scan_file(
         else:
             header = options.header or find_header(path, is_wanted)
             readable, lines = path, inspect_lines(path)
-            if lines.are_uneven and not options.exact_text:
-                even = with_even_lines(path, scratch_folder(connection))
+            # Notes often differ only in the line ends inside quotes, which need no copy.
+            if lines.are_uneven and not (
+                options.exact_text
+                and _parses(connection, _delimited(path, header, lines, options)[0])
+            ):
+                even = with_even_lines(path, scratch_folder(connection), options.exact_text)
                 readable = resources.enter_context(even)
             yield Scan(str(path), *_delimited(readable, header, lines, options))
+
+
+def _parses(connection: duckdb.DuckDBPyConnection, sql: str) -> bool:
+    try:
+        connection.sql(f"select count(c0) from {sql}").fetchall()
+    except duckdb.Error:
+        return False
+    return True
 
 
 def _table_sheet(
