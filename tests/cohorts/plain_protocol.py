@@ -88,7 +88,7 @@ class PlainProtocol:
         return min(self.design.follow_up_days, 999 if self.is_liu else end - day)
 
     def outcome(self, person, day):
-        """'prior', the day of the event, or None."""
+        """'prior', -1 for a case within the lag, the day of the event, or None."""
         rules = self.study.outcomes[0]
         claims = [(d, is_inpatient) for d, code, is_inpatient in person.claims if code == OUTCOME]
         if not self.is_liu and any(d <= day for d, _ in claims):
@@ -98,7 +98,7 @@ class PlainProtocol:
                 d - day
                 for d, is_inpatient in claims
                 if (is_inpatient or rules.setting == "any")
-                and rules.lag_days < d - day <= self.follow_up_days(person, day)
+                and 0 < d - day <= self.follow_up_days(person, day)
             }
         )
         events = [
@@ -109,7 +109,7 @@ class PlainProtocol:
         ]
         if rules.inpatient_suffices:
             events += [d - day for d, is_inpatient in claims if is_inpatient and d - day in days]
-        return min(events, default=None)
+        return -1 if any(d <= rules.lag_days for d in events) else min(events, default=None)
 
     def covariates(self, person, day, own):
         events = [

@@ -72,7 +72,7 @@ class Outcome(CodeSet):
     inpatient_suffices: bool = False
     """With several claims, whether one in hospital is an event by itself."""
     lag_days: int = Field(0, ge=0)
-    """Days after the index date before events count."""
+    """Someone whose event falls within this many days of the index date is left out."""
 
     @model_validator(mode="after")
     def _claims_can_confirm(self) -> Self:

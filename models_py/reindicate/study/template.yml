@@ -36,7 +36,7 @@ outcomes:
     # min_days_apart: 30        # these three, with min_claims: 2, make the usual
     # max_days_apart: 365       # "one hospital claim, or two others 30 to 365 days apart"
     # inpatient_suffices: true
-    lag_days: 0                 # days after the index date before events count
+    lag_days: 0                 # people with an event in this many first days are left out
 
 eligibility:
   # min_age: 18

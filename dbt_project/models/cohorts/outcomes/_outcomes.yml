@@ -12,7 +12,9 @@ models:
       - name: is_prior
         description: A claim in any setting on or before the index date. Never true under liu2021.
       - name: event_day
-        description: Days from the index date to the event, counting only claims after lag_days.
+        description: >
+          Days from the index date to the first event, or -1 (not at risk) if it falls within
+          lag_days.
       - name: lagged_event_day
         description: >
           For the lag challenge, a landmark analysis: days to the first event, or -1 if it falls
@@ -54,6 +56,7 @@ unit_tests:
           1,8,2021-06-22,2021-06-11
           1,8,2021-06-23,2021-06-22
           1,9,2021-06-22,
+          1,0,2021-06-12,2021-06-12
     expect:
       format: csv
       rows: |
@@ -61,10 +64,11 @@ unit_tests:
         1,true,,
         2,false,1,-1
         3,false,29,29
-        5,false,,-1
-        6,false,11,-1
+        5,false,-1,-1
+        6,false,-1,-1
         7,false,20,-1
-        8,false,22,21
+        8,false,21,21
+        0,false,11,-1
 
   - name: liu2021_keeps_people_who_had_the_outcome_and_counts_their_next
     model: outcomes

@@ -12,7 +12,7 @@ claims as (
 ),
 
 -- Anyone with a claim by the index date is left out, so only first claims and first events matter.
--- A lag passes over early claims, and some protocols keep those people: both need every claim.
+-- A protocol that keeps those people needs every claim.
 candidate_events as (
     select
         claims.code_set_id,
@@ -35,7 +35,7 @@ candidate_events as (
         claims.event_date
     from claims
     cross join settings
-    where not settings.excludes_prior_outcome or claims.lag_days > 0
+    where not settings.excludes_prior_outcome
 ),
 
 first_events as (
@@ -46,10 +46,7 @@ first_events as (
         candidate_events.lag_days,
         coalesce(bool_or(candidate_events.first_claim_date <= index_dates.index_date), false)
             as is_prior,
-        min(candidate_events.event_date - index_dates.index_date)::integer as first_day,
-        min(candidate_events.event_date - index_dates.index_date) filter (
-            candidate_events.confirms_date > index_dates.index_date + candidate_events.lag_days
-        )::integer as first_day_after_lag
+        min(candidate_events.event_date - index_dates.index_date)::integer as first_day
     from candidate_events
     inner join {{ ref('index_dates') }} as index_dates
         on candidate_events.person_id = index_dates.person_id
@@ -67,7 +64,11 @@ select
     first_events.outcome_id,
     first_events.person_id,
     first_events.is_prior,
-    if(first_events.is_prior, null, first_events.first_day_after_lag) as event_day,
+    case
+        when first_events.is_prior then null
+        when first_events.first_day <= first_events.lag_days then -1
+        else first_events.first_day
+    end as event_day,
     case
         when first_events.is_prior then null
         when first_events.first_day <= greatest(first_events.lag_days, settings.challenge_lag_days)

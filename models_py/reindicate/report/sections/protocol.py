@@ -142,7 +142,7 @@ def _outcomes(study: Row) -> list[str]:
         if outcome["inpatient_suffices"]:
             rules.append("or claimed once in hospital")
         if outcome["lag_days"]:
-            rules.append(f"not counting the first {outcome['lag_days']:,} days")
+            rules.append(f"leaving out cases in the first {outcome['lag_days']:,} days")
         sentences.append(f"{', '.join(rules)}.")
     return sentences
 
