@@ -131,7 +131,7 @@ def omop_tables(people):
 @cache
 def cohort_models():
     """Each model's name and SQL, parents first."""
-    patterns = ["omop/event*.sql", "cohorts/**/*.sql"]
+    patterns = ["omop/death.sql", "omop/event*.sql", "cohorts/**/*.sql"]
     paths = {path.stem: path for each in patterns for path in DBT_PACKAGE.glob(f"models/{each}")}
     macros = "".join(
         (DBT_PACKAGE / "macros" / f"{name}.sql").read_text()
@@ -142,7 +142,7 @@ def cohort_models():
     def ref(name):
         if name in paths and name not in models:
             models[name] = jinja2.Template(macros + paths[name].read_text()).render(
-                ref=ref, source=lambda *parts: ".".join(parts), config=lambda **_: ""
+                ref=ref, source=lambda _, table: f"study.{table}", config=lambda **_: ""
             )
         return f"main.{name}"
 

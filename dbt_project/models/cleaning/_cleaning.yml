@@ -20,3 +20,21 @@ models:
   - name: mapping_rates
     description: >-
       One row for drugs and one for diagnoses: how many codes map. It stops the build under 2%.
+  - name: claim_days
+    description: One row per day with claims and claim_type, medical (with a diagnosis) or pharmacy.
+  - name: enrolment_periods
+    description: >-
+      One row per person and unbroken period of enrolment, ending no later than death. An open
+      period has an assumed_end, the last day with claims, for data whose end is not known.
+  - name: claim_rates
+    description: >-
+      One row per claim_type and day on which somebody is enrolled, with the claims seen and those
+      expected of that many people. Empty where the data are too few to judge by.
+  - name: data_gaps
+    description: >-
+      One row per stretch of time that the data do not cover: before them, after them, or a missing
+      year.
+  - name: data_window
+    description: >-
+      One row per stretch of time with both pharmacy and medical claims, which is one row unless a
+      year is missing. A null date is no limit.

@@ -6,8 +6,13 @@ models:
     columns:
       - {name: person_id, data_tests: [unique, not_null]}
   - name: observation_period
-    description: One row per person and unbroken period of enrolment, ending no later than death.
+    description: One row per person and unbroken period of enrolment within the data's window.
     data_tests: [grain: {arguments: {columns: [person_id, start_date]}}]
+  - name: death
+    description: >-
+      One row per observed person who died. A death counts if it falls within death_grace_days of
+      the end of their observation, and within the data.
+    data_tests: [grain: {arguments: {columns: [person_id]}}]
   - name: condition_code
     description: >-
       One row per diagnosis code in the data and standard concept. Its group is AHRQ's CCS; else
@@ -43,3 +48,32 @@ models:
     description: >-
       What each domain's code_id in `events` stands for. Code sets match its ICD code or concept,
       and each group_id is a covariate.
+
+unit_tests:
+  - name: a_death_counts_through_the_last_day_of_grace_but_not_after_the_data_end
+    model: death
+    given:
+      - input: source('source_settings', 'source_settings')
+        rows: [{death_grace_days: 10}]
+      - input: ref('observation_period')
+        format: csv
+        rows: |
+          person_id,end_date
+          1,2019-01-31
+          1,2020-01-31
+          2,2020-01-31
+          3,2020-12-31
+      - input: ref('person')
+        format: csv
+        rows: |
+          person_id,death_date
+          1,2020-02-10
+          2,2020-02-11
+          3,2021-01-01
+    expect:
+      format: csv
+      rows: |
+        person_id,is_counted
+        1,true
+        2,false
+        3,false

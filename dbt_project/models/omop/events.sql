@@ -18,5 +18,5 @@ from {{ ref('drug_exposure') }} as fills
 inner join {{ ref('event_codes') }} as codes
     on fills.ingredient_id = codes.code and fills.is_systemic = codes.is_systemic
 union all
-select 'death', 0, person_id, death_date, false from {{ ref('person') }}
-where death_date is not null
+select 'death', 0, person_id, death_date, false from {{ ref('death') }}
+where is_counted

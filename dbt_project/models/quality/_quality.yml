@@ -4,11 +4,14 @@ models:
     description: >-
       One row per table, measure and detail. For each raw table, and for `people`, `read` equals
       `kept` plus every `dropped`. The other measures describe what was kept.
+  - name: observation_measures
+    description: The rows of data_quality on what the data's window cut, and on deaths.
+    config: {materialized: ephemeral}
   - name: row_fates
     description: One row per raw table and reason for dropping rows; null for those kept.
     config: {materialized: view}
   - name: years_without_claims
     description: >-
-      One row per domain and year with 50 people enrolled and no claim. A file that was left out
-      looks like a year in which nobody was treated or fell ill.
+      One row per domain and year with 50 people observed and no claim, which the data's window
+      kept: the data are too few to cut by, or the study sets the window.
     config: {materialized: view}

@@ -101,14 +101,7 @@ measures as (
     from {{ ref('people_read') }}
     group by drop_reason
     union all by name
-    select
-        'people' as source_table,
-        'unobserved' as measure,
-        'no enrolment or observation period, so in no cohort' as detail,
-        'warning' as severity,
-        count(*) as n_rows
-    from {{ ref('person') }} as person
-    anti join {{ ref('observation_period') }} as periods on person.person_id = periods.person_id
+    select * from {{ ref('observation_measures') }}
     union all by name
     select
         domain as source_table,
@@ -147,7 +140,7 @@ measures as (
 
 select source_table, measure, detail, severity, n_rows::bigint as n_rows
 from measures
-where n_rows > 0 or measure in ('not_read', 'empty_years')
+where n_rows > 0 or measure in ('not_read', 'empty_years', 'recorded', 'not_recorded')
 order by
     source_table asc,
     list_position(['read', 'kept', 'dropped', 'adjusted', 'mapped', 'unmapped'], measure) asc,

@@ -12,7 +12,5 @@ expected as (
 
 select domain, year from expected
 except
-select distinct 'drugs' as domain, year(fill_date) as year from {{ ref('stg_fills') }}
-except
-select distinct 'diagnoses' as domain, year(claim_date) as year from {{ ref('stg_claims') }}
-where drop_reason is null
+select if(claim_type = 'pharmacy', 'drugs', 'diagnoses') as domain, year(claim_date) as year
+from {{ ref('claim_days') }}

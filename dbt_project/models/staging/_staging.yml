@@ -29,3 +29,11 @@ models:
   - name: stg_fills
     description: One row per pharmacy claim or its reversal, in any format.
     config: {materialized: view}
+  - name: stg_icd_mappings
+    description: One row per ICD code of an OMOP vocabulary and standard concept that it maps to.
+    config: {materialized: table}
+  - name: stg_mental_health_need
+    description: >-
+      One row, which says whether the study needs mental-health claims. Plans that carve them out
+      would look as if nobody had such a diagnosis.
+    config: {materialized: table}

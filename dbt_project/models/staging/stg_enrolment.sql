@@ -3,6 +3,7 @@ with formats as (
         null::varchar as source_table,
         null::date as start_date,
         null::date as end_date,
+        null::boolean as lacks_mental_health_claims,
         null::varchar as drop_reason
     where false
     {{ union_adapters('enrolment') }}
@@ -18,6 +19,10 @@ select
         case
             when start_date is null then 'no valid date'
             when end_date < start_date then 'ends before it starts'
+            when
+                lacks_mental_health_claims
+                and (select needs.is_needed from {{ ref('stg_mental_health_need') }} as needs)
+                then 'mental-health claims not captured'
         end
     ) as drop_reason
 from formats

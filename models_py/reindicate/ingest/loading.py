@@ -16,7 +16,6 @@ from reindicate.ingest.recognition import NotRead, recognise
 from reindicate.sql import identifier
 from reindicate.study import StudyFolder
 from reindicate.study.source import Source
-from reindicate.terminology.drug_names import NO_DRUG_ALONE, SALT_OR_ESTER_SUFFIX
 
 MANIFEST = """create table if not exists raw.files (
     file_id integer, name varchar, role varchar, source_table varchar, signature varchar,
@@ -47,7 +46,6 @@ def load_raw_tables(
         layouts |= _in_house_layout(folder)
     connection.execute(MANIFEST)
     _create_tables(connection, [table for layout in layouts.values() for table in layout.tables])
-    _save_settings(connection, source)
     if not read_files:
         return
     deliveries = list(_deliveries(source, folder, layouts, dbt_package)) if source else []
@@ -119,23 +117,6 @@ def _create_tables(connection: duckdb.DuckDBPyConnection, tables: list[RawTable]
             )
             if table.name in existing:
                 connection.execute("delete from raw.files where source_table = ?", [table.name])
-
-
-def _save_settings(connection: duckdb.DuckDBPyConnection, source: Source | None) -> None:
-    source = source or Source()
-    connection.execute(
-        "create or replace table study.source_settings as select ?::integer as max_gap_days",
-        [source.max_gap_days],
-    )
-    connection.execute(
-        "create or replace table study.drug_classes as "
-        "select unnest(?::varchar[]) as drug, unnest(?::varchar[]) as atc_code",
-        [list(source.drug_classes), list(source.drug_classes.values())],
-    )
-    connection.execute(
-        "create or replace table study.salts as select ? as suffix, ? as no_drug_alone",
-        [SALT_OR_ESTER_SUFFIX, NO_DRUG_ALONE],
-    )
 
 
 def _synchronise(

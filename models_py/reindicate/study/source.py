@@ -1,9 +1,10 @@
 """Where the claims are, and how they are read."""
 
+from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
-from pydantic import Field, StringConstraints, field_validator
+from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from reindicate.study.section import Section
 
@@ -35,11 +36,27 @@ class Source(Section):
     pattern such as `"%d/%m/%Y"`, or `sas` or `excel` for day numbers."""
     max_gap_days: int = Field(32, ge=0, le=3650)
     """Gaps in enrolment up to this long are bridged. Longer ones split observation."""
+    data_from: date | None = None
+    """The first day on which the data hold both pharmacy and medical claims. Enrolment before it
+    does not count. Found from the claims unless it is given."""
+    data_to: date | None = None
+    """The last such day."""
+    death_grace_days: int = Field(60, ge=0, le=3650)
+    """A death up to this many days after a person's observation ends still counts."""
+    require_mental_health_claims: bool | None = None
+    """Whether MarketScan enrolment counts only while mental-health claims are captured. By default
+    it does if the disease, an outcome or an exclusion has mental-health codes."""
     drug_classes: dict[str, AtcCode] = Field(default={})
     """The ATC class (level 4 or 5) of an ingredient, by name or id, where the rule picks badly."""
     memory_limit_gb: float | None = Field(None, ge=0.25)
     """Memory that building cohorts may use: 6, or less on a small machine. Beyond it, work spills
     to the study's folder."""
+
+    @model_validator(mode="after")
+    def _window_runs_forwards(self) -> Self:
+        if self.data_from and self.data_to and self.data_from > self.data_to:
+            raise ValueError("data_from is after data_to; swap them")
+        return self
 
     @field_validator("date_format")
     @classmethod

@@ -12,6 +12,8 @@ from reindicate.study.code_lists import code_set_items
 from reindicate.study.code_sets import CodeSet, NegativeControl, Outcome
 from reindicate.study.protocol import combination_parts
 from reindicate.study.protocol_registry import CohortRules
+from reindicate.study.source import Source
+from reindicate.terminology.drug_names import NO_DRUG_ALONE, SALT_OR_ESTER_SUFFIX
 
 ATC_CODE_LENGTHS = {1: 1, 2: 3, 3: 4, 4: 5}
 
@@ -37,6 +39,14 @@ SETTINGS = {
     "max_per_user": pl.Int64,
     "seed": pl.Int64,
 }
+SOURCE_SETTINGS = {
+    "max_gap_days": pl.Int32,
+    "data_from": pl.Date,
+    "data_to": pl.Date,
+    "death_grace_days": pl.Int32,
+    "require_mental_health_claims": pl.Boolean,
+}
+DRUG_CLASSES = {"drug": pl.String, "atc_code": pl.String}
 STRATEGIES = {"position": pl.Int32, "comparator": pl.String}
 CODE_SETS = {
     "code_set_id": pl.Int32,
@@ -98,7 +108,11 @@ def study_tables(study: Study, folder: StudyFolder) -> dict[str, pl.DataFrame]:
         if isinstance(code_set, NegativeControl)
         for term in code_set.except_drugs
     ]
+    source = study.source or Source()
     return {
+        "source_settings": pl.DataFrame([dict(source)], schema=SOURCE_SETTINGS),
+        "drug_classes": pl.DataFrame(list(source.drug_classes.items()), DRUG_CLASSES, orient="row"),
+        "salts": pl.DataFrame({"suffix": SALT_OR_ESTER_SUFFIX, "no_drug_alone": NO_DRUG_ALONE}),
         "cohort_settings": pl.DataFrame([_settings(study)], schema=SETTINGS),
         "strategies": pl.DataFrame(strategies, schema=STRATEGIES),
         "code_sets": pl.DataFrame(definitions, schema=CODE_SETS),

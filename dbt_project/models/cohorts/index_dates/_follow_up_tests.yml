@@ -24,13 +24,21 @@ unit_tests:
           3,ingredient,a,2021-06-02,2021-09-09,2022-01-01
           4,ingredient,a,2021-05-31,2021-09-08,2022-01-01
           5,ingredient,a,2021-05-30,2021-09-08,2022-01-01
+          6,ingredient,a,2021-05-31,2021-09-01,2022-01-01
+          7,ingredient,a,2021-05-31,2021-09-01,2022-01-01
+          8,ingredient,a,2021-05-31,2021-07-01,2022-01-01
       - input: ref('person')
-        rows:
-          - {person_id: 1}
-          - {person_id: 2}
-          - {person_id: 3}
-          - {person_id: 4, death_date: 2021-09-08}
-          - {person_id: 5, death_date: 2021-09-08}
+        format: sql
+        rows: select range as person_id, 'F' as sex from range(1, 9)
+      - input: ref('death')
+        format: csv
+        rows: |
+          person_id,death_date,observed_until,is_counted
+          4,2021-09-08,2021-09-08,true
+          5,2021-09-08,2021-09-08,true
+          6,2021-09-07,2021-09-01,true
+          7,2021-09-07,2021-09-01,false
+          8,2021-09-07,2021-09-01,true
       - input: ref('drug_episodes')
         rows:
           - {person_id: 1, ingredient_key: 2, start_date: 2021-06-01}
@@ -55,3 +63,6 @@ unit_tests:
         3,0,0,0,0,99,end_of_data,99
         4,0,0,0,0,100,death,100
         5,0,0,0,0,100,horizon,100
+        6,0,0,0,0,99,death,99
+        7,0,0,0,0,93,disenrolled,93
+        8,0,0,0,0,31,disenrolled,31

@@ -117,15 +117,16 @@ followed as (
     select
         starts.*,
         person.sex,
+        coalesce(death.death_date, starts.enrolled_until) as followed_until,
         least(starts.stop_date, switches.switch_date) - starts.index_date as days_on_drug,
         if(
             settings.censors_at_disenrolment,
-            least(settings.follow_up_days, starts.enrolled_until - starts.index_date),
+            least(settings.follow_up_days, followed_until - starts.index_date),
             settings.follow_up_days
         )::integer as days_followed,
         case
             when not settings.censors_at_disenrolment then 'horizon'
-            when person.death_date <= starts.index_date + days_followed then 'death'
+            when death.death_date <= starts.index_date + days_followed then 'death'
             when days_followed = settings.follow_up_days then 'horizon'
             when starts.enrolled_until = settings.end_of_data then 'end_of_data'
             else 'disenrolled'
@@ -133,6 +134,11 @@ followed as (
     from starts
     cross join settings
     inner join {{ ref('person') }} as person on starts.person_id = person.person_id
+    left join {{ ref('death') }} as death
+        on
+            starts.person_id = death.person_id
+            and starts.enrolled_until = death.observed_until
+            and death.is_counted
     left join switches
         on starts.person_id = switches.person_id and starts.exposure_id = switches.exposure_id
 )

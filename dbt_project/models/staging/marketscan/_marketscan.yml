@@ -4,7 +4,7 @@ sources:
     description: Native MarketScan tables, one file per table and year, or the paper's extract.
     config:
       meta:
-        ignored: '(ccae|mdcr|mdcd|medicaid)_?[lpr]|redbook'
+        ignored: '(ccae|mdcr|mdcd|medicaid)_?[pr]'
     tables:
       - name: marketscan_pharmacy
         description: Table D. One row per pharmacy claim.
@@ -42,14 +42,19 @@ sources:
             needs: {enrolid: id, admdate: date, diagnosis_codes: *diagnosis_codes}
             takes: {<<: *medical_details, disdate: date, days: integer}
       - name: marketscan_outpatient
-        description: Tables O and F. One row per outpatient service or facility claim.
+        description: Tables O, F and L. One row per service, facility claim or long-term care claim.
         config:
           meta:
-            files: '(ccae|mdcr|mdcd|medicaid)_?[of]|outpat(ient)?'
+            files: '(ccae|mdcr|mdcd|medicaid)_?[ofl]|outpat(ient)?'
             example: outpatient/outpat16.csv
             provides: medical claims
             needs: {enrolid: id, svcdate: date, diagnosis_codes: *diagnosis_codes}
-            takes: *medical_details
+            takes:
+              <<: *medical_details
+              stdplac: integer
+              billtyp: text
+              caseid: id
+              tsvcdat: date
       - name: marketscan_enrolment
         description: Table T, or the extract's Cohort. One row per person and month or span.
         config:
@@ -61,6 +66,8 @@ sources:
             takes: &enrolment_details
               enrolid_text: [id_text, enrolid]
               rx: [integer, rx, drugcovg]
+              mhsacovg: integer
+              medicare: integer
               dobyr: integer
               sex: text
       - name: marketscan_annual_enrolment

@@ -27,7 +27,11 @@ with claims as (
         'marketscan_outpatient' as source_table,
         enrolid,
         svcdate as claim_date,
-        false as is_inpatient,
+        case when {{ is_inpatient_bill('billtyp') }} then svcdate end as admission_date,
+        tsvcdat as discharge_date,
+        -- A case id ties a facility claim to its admission.
+        admission_date is not null or {{ is_inpatient_place('stdplac') }} or caseid > 0
+            as is_inpatient,
         dxver,
         diagnosis_codes,
         procedure_codes

@@ -14,11 +14,13 @@ annual_months as (
         annual.enrolid,
         annual.enrolled_months[1] as first_month,
         annual.year,
+        annual.mhsacovg,
         unnest(
             case when annual.enrolled_months = [] then [null] else annual.enrolled_months end
         ) as month,
         case
             when annual.rx = 0 then 'no drug benefit'
+            when annual.medicare = 1 then 'also on Medicare, which pays first'
             when annual.enrolled_months = [] then 'enrolled in no month'
             when exists (
                     select 1 from {{ source('marketscan', 'marketscan_enrolment') }} as detail
@@ -33,7 +35,11 @@ select
     enrolid as person_id,
     dtstart as start_date,
     dtend as end_date,
-    case when rx = 0 then 'no drug benefit' end as drop_reason
+    mhsacovg = 0 as lacks_mental_health_claims,
+    case
+        when rx = 0 then 'no drug benefit'
+        when medicare = 1 then 'also on Medicare, which pays first'
+    end as drop_reason
 from monthly
 union all
 select
@@ -41,5 +47,6 @@ select
     enrolid as person_id,
     try(make_date(year, month, 1)) as start_date,
     last_day(start_date) as end_date,
+    mhsacovg = 0 as lacks_mental_health_claims,
     drop_reason
 from annual_months

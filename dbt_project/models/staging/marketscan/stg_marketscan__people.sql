@@ -1,21 +1,22 @@
+{% set dated = {
+    'pharmacy': 'svcdate',
+    'admissions': 'admdate',
+    'inpatient_services': 'admdate',
+    'outpatient': 'svcdate',
+} %}
+
 with repeated as (
-    select enrolid, enrolid_text, dobyr, sex
+    select enrolid, enrolid_text, dobyr, sex, year(dtstart) as year
     from {{ source('marketscan', 'marketscan_enrolment') }}
     union all by name
-    select enrolid, enrolid_text, dobyr, sex
+    select enrolid, enrolid_text, dobyr, sex, year
     from {{ source('marketscan', 'marketscan_annual_enrolment') }}
-    union all by name
-    select enrolid, dobyr, sex from {{ source('marketscan', 'marketscan_pharmacy') }}
-    where dobyr is not null
-    union all by name
-    select enrolid, dobyr, sex from {{ source('marketscan', 'marketscan_admissions') }}
-    where dobyr is not null
-    union all by name
-    select enrolid, dobyr, sex from {{ source('marketscan', 'marketscan_inpatient_services') }}
-    where dobyr is not null
-    union all by name
-    select enrolid, dobyr, sex from {{ source('marketscan', 'marketscan_outpatient') }}
-    where dobyr is not null
+    {% for table, date in dated.items() %}
+        union all by name
+        select enrolid, dobyr, sex, year({{ date }}) as year
+        from {{ source('marketscan', 'marketscan_' ~ table) }}
+        where dobyr is not null
+    {% endfor %}
 )
 
 select
@@ -30,5 +31,6 @@ select
     enrolid as person_id,
     enrolid_text as person_source_value,
     dobyr as year_of_birth,
-    sex
+    sex,
+    year as stated_in_year
 from repeated

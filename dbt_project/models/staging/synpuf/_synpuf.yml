@@ -15,7 +15,12 @@ sources:
               bene_birth_dt: date
               bene_sex_ident_cd: text
               plan_cvrg_mos_num: integer
-            takes: {desynpuf_id_text: [id_text, desynpuf_id], bene_death_dt: date}
+            takes:
+              desynpuf_id_text: [id_text, desynpuf_id]
+              bene_death_dt: date
+              bene_hi_cvrage_tot_mons: integer
+              bene_smi_cvrage_tot_mons: integer
+              bene_hmo_cvrage_tot_mons: integer
       - name: synpuf_inpatient
         description: One row per inpatient claim segment.
         config:
@@ -56,9 +61,9 @@ models:
     description: One row per person and year, for what it says of the person.
   - name: stg_synpuf__enrolment
     description: >-
-      One row per person and year. The files count months of drug coverage without naming them:
-      they run from January, or up to December for someone who was not covered the year before
-      and is the year after.
+      One row per person and year. The files count months of Parts A, B and D, and in an HMO,
+      without naming them. Those with all three parts and no HMO run from January, or up to
+      December for someone who was not covered the year before and is the year after.
   - name: stg_synpuf__claims
     description: One row per inpatient, outpatient or carrier claim.
   - name: stg_synpuf__fills

@@ -1,7 +1,11 @@
 with years as (
     select
         people.desynpuf_id,
-        least(coalesce(people.plan_cvrg_mos_num, 0), 12) as n_months,
+        least(coalesce(people.plan_cvrg_mos_num, 0), 12) as n_drug_months,
+        least(n_drug_months, people.bene_hi_cvrage_tot_mons, people.bene_smi_cvrage_tot_mons)
+            as n_insured_months,
+        -- An HMO sends Medicare no claims.
+        n_insured_months - coalesce(people.bene_hmo_cvrage_tot_mons, 0) as n_months,
         coalesce(
             try_cast(regexp_extract(parse_filename(files.name), '(19|20)\d\d') as integer),
             error(
@@ -30,5 +34,9 @@ select
     desynpuf_id as person_id,
     make_date(year, first_month, 1) as start_date,
     last_day(make_date(year, first_month + greatest(n_months, 1) - 1, 1)) as end_date,
-    case when n_months <= 0 then 'no drug benefit' end as drop_reason
+    case
+        when n_drug_months <= 0 then 'no drug benefit'
+        when n_insured_months <= 0 then 'without Part A or Part B'
+        when n_months <= 0 then 'in an HMO'
+    end as drop_reason
 from placed
