@@ -38,3 +38,11 @@
         false
     )
 {%- endmacro %}
+
+{# OMOP's names for the systems in which claims record procedures. #}
+{% macro procedure_vocabularies() -%}
+    ('CPT4', 'HCPCS', 'ICD9Proc', 'ICD10PCS')
+{%- endmacro %}
+
+{# The version hint of a claim from October 2019 on, whose ICD-10 codes CCS may not know. #}
+{% macro after_ccs() %}-11{% endmacro %}

@@ -2,8 +2,8 @@
     Appends, by column name, the rows of every model called stg_<format>__<entity>.
 
     dbt lists models only after it has fixed their order, so the built-in adapters cannot be reached
-    by ref(): their SQL is inlined, and may select from sources only. A study's own adapter is an
-    ordinary parent.
+    by ref(): their SQL is inlined, and may select only from sources and from what the calling
+    model depends on. A study's own adapter is an ordinary parent.
 #}
 {% macro union_adapters(entity) -%}
     {%- set custom = 'stg_custom__' ~ entity -%}

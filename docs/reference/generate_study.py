@@ -57,6 +57,8 @@ def row(name: str, field: FieldInfo) -> str:
     default = "required" if field.is_required() else ""
     if value not in (None, [], {}) and not nested:
         default = "`" + json.dumps(value).replace('"', "") + "`"
+    if name == "negative_controls":
+        default = f"{len(value)} built-in"
     return f"| `{name}` | {default} | {meaning.replace('|', '&#124;')} |\n"
 
 

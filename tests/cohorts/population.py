@@ -28,10 +28,12 @@ ATC = {
 }
 CODES = ["4140", "4280", "25000", "5859", "3804"]
 DISEASE, OUTCOME, DIABETES, KIDNEY, EARWAX = CODES
+MACROS = ["codes", "item_name", "merge_spans", "n_buckets"]
 STUDY = {
     "name": "test",
     "disease": {"name": "heart disease", "icd9": ["410-414"]},
     "outcomes": [{"name": "heart failure", "icd9": ["428"]}],
+    "negative_controls": [],
     "candidates": {"min_users": 5},
     "design": {"baseline_days": 10, "follow_up_days": 20, "gap_days": 4, "persistence_days": 4},
 }
@@ -94,8 +96,8 @@ def omop_tables(people):
             (p.person_id, on(start), on(end)) for p in people for start, end in p.periods
         ],
         "condition_code(condition_code_id int, icd_version int, code varchar, concept_id bigint,"
-        " group_id varchar, group_name varchar)": [
-            (number, 9, code, None, code, code) for number, code in enumerate(CODES)
+        " source_concept_id int, group_id varchar, group_name varchar)": [
+            (number, 9, code, None, None, code, code) for number, code in enumerate(CODES)
         ],
         "condition_occurrence(person_id bigint, condition_date date, condition_code_id int,"
         " is_inpatient boolean)": [
@@ -103,8 +105,13 @@ def omop_tables(people):
             for p in people
             for day, code, is_inpatient in p.claims
         ],
-        "procedure_codes_read(procedure_code_id int, code varchar, group_id varchar,"
-        " group_name varchar)": [],
+        "procedure_codes_read(procedure_code_id int, code varchar, concept_id int,"
+        " source_concept_id int, group_id varchar, group_name varchar)": [],
+        "icd_equivalents(concept_id int, icd_version int, code varchar)": [],
+        "observation(person_id bigint, observation_date date, concept_id int,"
+        " is_inpatient boolean)": [],
+        "concept(concept_id int, vocabulary_id varchar, concept_code varchar)": [],
+        "concept_relationship(concept_id_1 int, concept_id_2 int, relationship_id varchar)": [],
         "procedure_occurrence(person_id bigint, procedure_date date, procedure_code_id int,"
         " is_inpatient boolean)": [],
         "inpatient_stay(person_id bigint, start_date date, end_date date)": [
@@ -120,8 +127,8 @@ def omop_tables(people):
         ],
         "atc(atc_code varchar, atc_name varchar)": [("C10AA", "Statins")],
         "drug_exposure(person_id bigint, ingredient_id varchar, fill_date date, days_supply int,"
-        " is_systemic boolean)": [
-            (p.person_id, drug, on(day), supply, is_systemic)
+        " is_systemic boolean, is_reported boolean)": [
+            (p.person_id, drug, on(day), supply, is_systemic, False)
             for p in people
             for day, drug, supply, is_systemic in p.fills
         ],
@@ -133,16 +140,16 @@ def cohort_models():
     """Each model's name and SQL, parents first."""
     patterns = ["omop/death.sql", "omop/event*.sql", "cohorts/**/*.sql"]
     paths = {path.stem: path for each in patterns for path in DBT_PACKAGE.glob(f"models/{each}")}
-    macros = "".join(
-        (DBT_PACKAGE / "macros" / f"{name}.sql").read_text()
-        for name in ("merge_spans", "n_buckets")
-    )
+    macros = "".join((DBT_PACKAGE / "macros" / f"{name}.sql").read_text() for name in MACROS)
     models = {}
+
+    def source(name, table):
+        return table if name == "vocabulary" else f"study.{table}"
 
     def ref(name):
         if name in paths and name not in models:
             models[name] = jinja2.Template(macros + paths[name].read_text()).render(
-                ref=ref, source=lambda _, table: f"study.{table}", config=lambda **_: ""
+                ref=ref, source=source, config=lambda **_: ""
             )
         return f"main.{name}"
 

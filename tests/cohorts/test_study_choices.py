@@ -3,6 +3,7 @@
 import duckdb
 import pytest
 
+from reindicate.study import Study
 from tests.cohorts.population import DISEASE, Person, build, random_people, rows, study_with
 
 PEOPLE = random_people(0)
@@ -110,3 +111,25 @@ def test_comparators_are_sampled_by_seed_and_not_by_order():
     assert sample == ask(query, people[::-1], disease="everyone")
     other_seed = ask(query, people, disease="everyone", analysis={"seed": 1})
     assert len(set(sample) & set(other_seed)) == pytest.approx(4_000, rel=0.1)
+
+
+@pytest.mark.parametrize(("grace", "end"), [(5, (15, "death")), (4, (10, "disenrolled"))])
+def test_a_death_soon_after_enrolment_competes(grace, end):
+    people = [
+        Person(0, periods=[(0, 30)], fills=[(20, "alpha", 5, True)], death=35),
+        Person(1, periods=[(0, 60)]),
+    ]
+    study = study_with(
+        disease="everyone", candidates={"min_users": 1}, source={"death_grace_days": grace}
+    )
+    with build(people, study) as connection:
+        assert rows(connection, "select follow_up_days, follow_up_end from index_dates") == [end]
+
+
+def test_the_built_in_controls_are_the_default_and_give_way():
+    def names(**sections):
+        return [control.name for control in Study(name="x", **sections).negative_controls]
+
+    assert "presbyopia" in names()
+    assert len(names(outcomes=[{"name": "presbyopia", "icd9": ["367.4"]}])) == len(names()) - 1
+    assert names(negative_controls=[]) == names(design={"protocol": "liu2021"}) == []

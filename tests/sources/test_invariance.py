@@ -91,7 +91,8 @@ def clean(tmp_path_factory):
     run_dbt(folder, ["+tag:cohort_build"], command="build", read_claims=True)
     with connect(folder) as connection:
         for (table,) in connection.sql(COHORT_TABLE_NAMES).fetchall():
-            assert connection.sql(f"from cohorts.{table} limit 1").fetchall(), table
+            has_rows = connection.sql(f"from cohorts.{table} limit 1").fetchall()
+            assert has_rows or table == "overlapping_controls", table
     tables = built(folder)
     assert all(tables[name] for name in [*COHORT_TABLES, "drug_exposure", "condition_occurrence"])
     return tables

@@ -15,6 +15,8 @@ def test_tuva_is_read_under_either_key(tmp_path):
             "patient_id,gender,birth_date,death_date,enrollment_start_date,enrollment_end_date\n"
             "p1,female,1950-05-06,,2016-01-01,2016-06-30\n"
             "p1,female,1950-05-06,2017-02-03,2016-07-01,2017-12-31\n"
+            "p2,male,1950-05-06,2016-07-10,2016-01-01,2016-06-30\n"
+            "p3,male,1950-05-06,2016-12-01,2016-01-01,2016-06-30\n"
         ),
         "claims/medical_claim.csv": (
             "patient_id,person_id,claim_start_date,discharge_date,bill_type_code,"
@@ -26,7 +28,11 @@ def test_tuva_is_read_under_either_key(tmp_path):
         "claims/pharmacy_claim.csv": f"person_id,ndc_code,dispensing_date\np1,{STATIN},20160401\n",
     }
     warehouse = build(write_study(tmp_path, files | VOCABULARY, format="tuva"))
-    assert rows(warehouse, PERIODS) == [("p1", "2016-01-01", "2017-02-03")]
+    assert rows(warehouse, PERIODS)[0] == ("p1", "2016-01-01", "2017-02-03")
+    assert quality(warehouse, "deaths", "in_grace_period") == {
+        "up to 60 days after observation ends: counted": 1
+    }
+    assert list(quality(warehouse, "deaths", "left_out").values()) == [1]
     assert rows(
         warehouse,
         "select day(condition_date), icd_version, is_inpatient "
@@ -38,8 +44,14 @@ def test_tuva_is_read_under_either_key(tmp_path):
 
 
 def test_synpuf_months_of_coverage_become_periods(tmp_path):
-    header = "DESYNPUF_ID,BENE_BIRTH_DT,BENE_DEATH_DT,BENE_SEX_IDENT_CD,PLAN_CVRG_MOS_NUM\n"
-    months = {2008: {"A1": "03", "B2": "05", "C3": "00"}, 2009: {"A1": "02", "B2": "00"}}
+    header = (
+        "DESYNPUF_ID,BENE_BIRTH_DT,BENE_DEATH_DT,BENE_SEX_IDENT_CD,PLAN_CVRG_MOS_NUM,"
+        "BENE_HMO_CVRAGE_TOT_MONS,BENE_SMI_CVRAGE_TOT_MONS\n"
+    )
+    months = {
+        2008: {"A1": "03,0,12", "B2": "05,0,12", "C3": "00,0,12", "D4": "12,5,12", "E5": "12,0,0"},
+        2009: {"A1": "02,0,12", "B2": "00,0,12", "D4": "12,12,12"},
+    }
     files = {
         f"claims/DE1_0_{year}_Beneficiary_Summary_File_Sample_1.csv": header
         + "".join(f"{person},19300101,,1,{n}\n" for person, n in covered.items())
@@ -59,6 +71,11 @@ def test_synpuf_months_of_coverage_become_periods(tmp_path):
     assert rows(warehouse, PERIODS) == [
         ("A1", "2008-10-01", "2009-02-28"),
         ("B2", "2008-01-01", "2008-05-31"),
+        ("D4", "2008-01-01", "2008-07-31"),
     ]
-    assert quality(warehouse, "synpuf_beneficiary", "dropped") == {"no drug benefit": 2}
+    assert quality(warehouse, "synpuf_beneficiary", "dropped") == {
+        "no drug benefit": 2,
+        "in an HMO": 1,
+        "without Part A or Part B": 1,
+    }
     assert rows(warehouse, "select code from omop.condition_code") == [("4019",), ("V5869",)]

@@ -78,9 +78,9 @@ def test_an_icd_diagnosis_counts_in_whichever_omop_table_it_was_moved_to(cdm):
     assert procedures == [("HCPCS G00",), ("ICD-9 procedure 36",)]
 
 
-def test_other_observations_are_counted_without_a_warning(cdm):
-    assert quality(cdm, "omop_observation", "kept") == {None: 3}
-    assert quality(cdm, "omop_observation", "dropped") == {"not an ICD diagnosis": 3}
+def test_other_observations_and_measurements_are_counted_without_a_warning(cdm):
+    assert quality(cdm, "omop_observation", "kept") == {None: 6}
+    assert quality(cdm, "omop_measurement", "dropped") == {"not an ICD diagnosis": 2}
     assert rows(cdm, "from quality.data_quality where severity = 'warning'") == []
 
 

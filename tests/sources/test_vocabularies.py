@@ -177,8 +177,8 @@ def test_omop_conditions_carry_their_icd_code_where_they_have_one(cdm):
     ) == [
         (1, 10, 42, "ccs:108", True),
         (2, 9, 42, "ccs:108", False),
-        (3, None, 42, "concept:42", False),
-        (4, None, 42, "concept:42", False),
+        (3, None, 42, "ccs:108", False),
+        (4, None, 42, "ccs:108", False),
     ]
 
 

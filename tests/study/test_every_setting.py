@@ -110,6 +110,16 @@ SHOWN_BY = {
     "Source.vocabulary": "sources.test_public_samples:test_a_public_sample_is_screened",
     "Source.date_format": "sources.test_reading:test_date_spellings",
     "Source.max_gap_days": "sources.test_dirty_claims:test_the_gap_that_is_bridged_can_be_set",
+    "Source.data_from": "sources.test_data_window:test_the_study_can_set_the_window",
+    "Source.data_to": "sources.test_data_window:test_the_study_can_set_the_window",
+    "Source.death_grace_days": "cohorts.test_study_choices:"
+    "test_a_death_soon_after_enrolment_competes",
+    "Source.require_mental_health_claims": "sources.test_marketscan_capture:"
+    "test_a_study_of_mental_health_needs_its_claims_to_be_captured",
+    **dict.fromkeys(
+        ["Source.count_reported_drugs", "Source.count_preliminary_diagnoses"],
+        "sources.test_omop_records:test_reports_and_preliminary_diagnoses_can_be_counted",
+    ),
     "Source.drug_classes": "sources.test_dirty_claims:"
     "test_the_primary_class_is_the_studys_else_the_products_else_the_systemic_one",
     "Source.memory_limit_gb": "study.test_every_setting:test_the_memory_limit_reaches_duckdb",

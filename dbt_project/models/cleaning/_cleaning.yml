@@ -3,6 +3,12 @@ models:
     description: One row per person named in the data, with the reason if they are left out.
   - name: fills_read
     description: One row per drug code as written and fate before mapping, with counts of claims.
+  - name: diagnosis_spellings
+    description: One row per diagnosis code as written, without its label, text, dot and padding.
+    config: {materialized: ephemeral}
+  - name: diagnosis_versions
+    description: The same rows, each with its ICD version. It is null for text that is no ICD code.
+    config: {materialized: ephemeral}
   - name: diagnosis_codes_read
     description: >-
       One row per diagnosis code as written and standard concept, with its clean form and ICD

@@ -12,7 +12,7 @@ with tally as (
         fills.is_reversal,
         count(*) as n_rows,
         count_if(fills.days_supply < {{ min_supply() }}) as n_below_floor,
-        count_if(fills.days_supply > {{ max_supply() }}) as n_above_cap
+        count_if(fills.days_supply > {{ max_supply() }} and not fills.has_end_date) as n_above_cap
     from {{ ref('stg_fills') }} as fills
     left join {{ ref('people_read') }} as people on fills.person_id = people.person_id
     group by all

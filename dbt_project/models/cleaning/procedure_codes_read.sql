@@ -1,5 +1,5 @@
 with written as (
-    select distinct concept_id, unnest(procedure_codes) as written_code
+    select distinct concept_id, source_concept_id, unnest(procedure_codes) as written_code
     from {{ ref('stg_claims') }}
     where procedure_codes is not null
 ),
@@ -20,6 +20,14 @@ codes as (
     from written
 ),
 
+-- Outside OMOP, an Athena vocabulary gives each code its concept.
+listed as (
+    select replace(concept_code, '.', '') as code, min(concept_id) as concept_id
+    from {{ source('vocabulary', 'concept') }}
+    where vocabulary_id in {{ procedure_vocabularies() }}
+    group by all
+),
+
 concept_names as (
     select concepts.concept_id, min(concepts.concept_name) as concept_name
     from {{ source('vocabulary', 'concept') }} as concepts
@@ -30,13 +38,17 @@ concept_names as (
 select
     codes.written_code,
     codes.concept_id as written_concept_id,
-    (dense_rank() over (order by codes.code, codes.concept_id))::integer as procedure_code_id,
+    codes.source_concept_id,
+    (dense_rank() over (order by codes.code, codes.concept_id, codes.source_concept_id))::integer
+        as procedure_code_id,
     codes.code,
+    if(codes.concept_id > 0, codes.concept_id, listed.concept_id) as concept_id,
     coalesce(
         replace(lower(regexp_replace(codes.family, '-| procedure', '', 'g')), ' ', ':'),
-        'concept:' || codes.concept_id
+        'concept:' || nullif(codes.concept_id, 0)
     ) as group_id,
     coalesce(codes.family, concept_names.concept_name, group_id) as group_name
 from codes
 left join concept_names on codes.concept_id = concept_names.concept_id
-where codes.family is not null or codes.concept_id > 0
+left join listed on codes.code = listed.code
+where codes.family is not null or codes.concept_id > 0 or codes.source_concept_id > 0

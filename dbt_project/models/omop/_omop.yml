@@ -16,13 +16,17 @@ models:
   - name: condition_code
     description: >-
       One row per diagnosis code in the data and standard concept. Its group is AHRQ's CCS; else
-      its first three characters; else, without an ICD code, its concept.
+      its first three characters; else, without an ICD code or equivalent, its concept.
     columns:
       - {name: condition_code_id, data_tests: [unique]}
+  - name: icd_equivalents
+    description: One row per concept recorded without an ICD code, and ICD code that it stands for.
+  - name: observation
+    description: One row per person, day and standard or source concept observed, diagnoses aside.
   - name: condition_occurrence
     description: One row per person, day and condition code; inpatient if any such claim was.
   - name: concept_ancestor
-    description: One row per condition concept in the data and ancestor, itself included.
+    description: One row per concept in the data and ancestor, itself included.
   - name: procedure_occurrence
     description: One row per person, day and procedure code; inpatient if any such claim was.
   - name: inpatient_stay
@@ -38,7 +42,8 @@ models:
   - name: drug_exposure
     description: >-
       One row per person, ingredient, day and is_systemic, without reversed fills. days_supply is
-      the day's longest, within 1 to 365.
+      the day's longest: at least 1, and at most 365 without an end date. is_reported is true where
+      the patient's own word is all there is.
   - name: events
     description: >-
       One row per person, day and thing recorded, in every domain. Code sets, covariates and
@@ -47,7 +52,8 @@ models:
   - name: event_codes
     description: >-
       What each domain's code_id in `events` stands for. Code sets match its ICD code or concept,
-      and each group_id is a covariate.
+      and each group_id is a covariate. A diagnosis recorded as a concept alone has a row for each
+      ICD code that it stands for.
 
 unit_tests:
   - name: a_death_counts_through_the_last_day_of_grace_but_not_after_the_data_end

@@ -1,5 +1,5 @@
 with recursive used as (
-    select distinct concept_id from {{ ref('condition_code') }}
+    select distinct concept_id from {{ ref('event_codes') }}
     where concept_id is not null
 ),
 

@@ -9,8 +9,11 @@ select
     fills.person_id,
     products.ingredient_id,
     fills.fill_date,
-    least(greatest(max(fills.days_supply), {{ min_supply() }}), {{ max_supply() }})::smallint
-        as days_supply,
+    greatest(
+        max(least(fills.days_supply, if(fills.has_end_date, null, {{ max_supply() }}))),
+        {{ min_supply() }}
+    )::smallint as days_supply,
+    bool_and(fills.is_reported) as is_reported,
     products.is_systemic and not fills.is_local as is_systemic
 from {{ ref('stg_fills') }} as fills
 inner join {{ ref('drug_code') }} as products

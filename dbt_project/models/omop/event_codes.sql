@@ -1,22 +1,30 @@
 select
     'diagnosis' as domain,
-    condition_code_id as code_id,
-    icd_version,
-    code,
-    concept_id,
-    group_id,
-    group_name
-from {{ ref('condition_code') }}
+    codes.condition_code_id as code_id,
+    coalesce(codes.icd_version, equivalents.icd_version) as icd_version,
+    coalesce(codes.code, equivalents.code) as code,
+    codes.concept_id,
+    codes.source_concept_id,
+    codes.group_id,
+    codes.group_name
+from {{ ref('condition_code') }} as codes
+left join {{ ref('icd_equivalents') }} as equivalents
+    on codes.icd_version is null and codes.concept_id = equivalents.concept_id
 union all by name
 select distinct
     'procedure' as domain,
     codes.procedure_code_id as code_id,
     codes.code,
+    codes.concept_id,
+    nullif(codes.source_concept_id, 0) as source_concept_id,
     codes.group_id,
     codes.group_name
 from {{ ref('procedure_codes_read') }} as codes
 semi join {{ ref('procedure_occurrence') }} as procedures
     on codes.procedure_code_id = procedures.procedure_code_id
+union all by name
+select distinct 'observation' as domain, concept_id as code_id, concept_id
+from {{ ref('observation') }}
 union all by name
 select distinct
     'stay' as domain, 0 as code_id, 'inpatient' as group_id, 'Inpatient stay' as group_name

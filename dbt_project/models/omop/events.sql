@@ -11,6 +11,9 @@ union all
 select 'procedure', procedure_code_id, person_id, procedure_date, is_inpatient
 from {{ ref('procedure_occurrence') }}
 union all
+select 'observation', concept_id, person_id, observation_date, is_inpatient
+from {{ ref('observation') }}
+union all
 select 'stay', 0, person_id, start_date, true from {{ ref('inpatient_stay') }}
 union all
 select 'drug', codes.code_id, fills.person_id, fills.fill_date, false

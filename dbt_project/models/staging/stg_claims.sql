@@ -8,6 +8,7 @@ with formats as (
         null::integer as icd_version,
         null::varchar[] as diagnosis_codes,
         null::varchar[] as procedure_codes,
+        null::boolean as is_observation,
         null::integer as concept_id,
         null::integer as source_concept_id,
         null::varchar as drop_reason
@@ -24,10 +25,17 @@ select
     coalesce(is_inpatient, false) as is_inpatient,
     -- Never null, so that they join as plain keys. Where the claim does not state its ICD version,
     -- it is that of its date, negated.
-    coalesce(icd_version, case when claim_date < '2015-10-01' then -9 else -10 end) as version_hint,
+    case
+        when icd_version is not null then icd_version
+        when claim_date < '2015-10-01' then -9
+        when claim_date < '2019-10-01' then -10
+        else {{ after_ccs() }}
+    end as version_hint,
     coalesce(concept_id, -1) as concept_id,
     coalesce(source_concept_id, 0) as source_concept_id,
     diagnosis_codes,
     procedure_codes,
+    is_observation,
     drop_reason
 from formats
+-- depends_on: {{ ref('stg_icd_mappings') }}

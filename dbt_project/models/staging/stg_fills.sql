@@ -6,7 +6,9 @@ with formats as (
         null::varchar as ndc,
         null::integer as concept_id,
         null::integer as days_supply,
+        null::date as end_date,
         null::tinyint as quantity,
+        null::boolean as is_reported,
         null::boolean as is_local
     where false
     {{ union_adapters('fills') }}
@@ -20,7 +22,17 @@ select
     -- Never null, so that they join as plain keys.
     coalesce(ndc, '') as ndc,
     coalesce(concept_id, 0) as concept_id,
-    abs(coalesce(days_supply, 0)) as days_supply,
-    coalesce(least(days_supply, quantity), 0) < 0 as is_reversal,
+    coalesce(least(formats.days_supply, quantity), 0) < 0 as is_reversal,
+    -- An end date takes in the refills, and so comes before the supply. It says nothing where it
+    -- repeats the start or the supply, or is a placeholder decades away.
+    coalesce(end_date - fill_date between 1 and 20 * 365, false)
+    and coalesce(nullif(formats.days_supply, 0) - (end_date - fill_date) not in (0, 1), true)
+    and coalesce(formats.days_supply, 0) >= 0 as has_end_date,
+    case
+        when formats.days_supply != 0 and not has_end_date then abs(formats.days_supply)
+        when end_date > fill_date then (end_date - fill_date + 1)::integer
+        else 0
+    end as days_supply,
+    coalesce(is_reported, false) as is_reported,
     coalesce(is_local, false) as is_local
 from formats

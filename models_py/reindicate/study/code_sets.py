@@ -1,5 +1,7 @@
 """Code sets: the disease, outcomes, exclusions, covariates and negative controls."""
 
+import tomllib
+from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -73,6 +75,8 @@ class Outcome(CodeSet):
     """With several claims, whether one in hospital is an event by itself."""
     lag_days: int = Field(0, ge=0)
     """Someone whose event falls within this many days of the index date is left out."""
+    acute: bool = False
+    """Whether an early effect is expected, so that one which fades later casts no doubt on it."""
 
     @model_validator(mode="after")
     def _claims_can_confirm(self) -> Self:
@@ -95,3 +99,11 @@ class Outcome(CodeSet):
 class NegativeControl(CodeSet):
     except_drugs: list[DrugTerm] = Field(default=[])
     """Drugs (names, ids or ATC codes) that may truly affect it, whose trials do not use it."""
+
+
+BUILT_IN_CONTROLS = [
+    NegativeControl(name=name, **codes)
+    for name, codes in tomllib.loads(
+        files("reindicate.study").joinpath("negative_controls.toml").read_text("utf-8")
+    ).items()
+]

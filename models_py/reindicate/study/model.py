@@ -7,7 +7,13 @@ from pydantic import Field, model_validator
 
 from reindicate.errors import ReindicateError
 from reindicate.study.analysis import Analysis
-from reindicate.study.code_sets import CodeSet, DiseaseOrEveryone, NegativeControl, Outcome
+from reindicate.study.code_sets import (
+    BUILT_IN_CONTROLS,
+    CodeSet,
+    DiseaseOrEveryone,
+    NegativeControl,
+    Outcome,
+)
 from reindicate.study.execution import Execution
 from reindicate.study.knowledge import Knowledge
 from reindicate.study.literature import Literature
@@ -32,8 +38,9 @@ class Study(Section):
     """Further rules on who may enter a trial."""
     covariates: list[CodeSet] = Field(default=[])
     """Conditions always adjusted for, beside the automatic covariates."""
-    negative_controls: list[NegativeControl] = Field(default=[])
-    """Conditions that no drug should affect, which measure the remaining bias."""
+    negative_controls: list[NegativeControl] = Field(default=BUILT_IN_CONTROLS)
+    """Conditions that no drug should affect, which measure the remaining bias. By default, the
+    built-in ones that share no code with the disease, outcomes or exclusions; `[]` for none."""
     candidates: Candidates = Candidates()
     """Which drugs are tried."""
     comparator: Comparator = Comparator()
@@ -52,6 +59,18 @@ class Study(Section):
     """Notes and known uses for `reindicate offlabel`."""
     execution: Execution = Execution()
     """Where the work runs."""
+
+    @model_validator(mode="after")
+    def _built_in_controls_give_way(self) -> Self:
+        """To an outcome of the same name, and to a protocol that has no use for controls."""
+        taken = {outcome.name for outcome in self.outcomes}
+        self.negative_controls[:] = [
+            control
+            for control in self.negative_controls
+            if control not in BUILT_IN_CONTROLS
+            or not (control.name in taken or self.protocol.redraws_comparators)
+        ]
+        return self
 
     @model_validator(mode="after")
     def _outcomes_are_distinct_and_observable(self) -> Self:

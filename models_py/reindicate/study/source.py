@@ -46,6 +46,11 @@ class Source(Section):
     require_mental_health_claims: bool | None = None
     """Whether MarketScan enrolment counts only while mental-health claims are captured. By default
     it does if the disease, an outcome or an exclusion has mental-health codes."""
+    count_reported_drugs: bool = False
+    """Whether a drug that the patient only reported (OMOP) can be a start. It is earlier use, and a
+    covariate, either way."""
+    count_preliminary_diagnoses: bool = False
+    """Whether diagnoses marked as preliminary (OMOP) count."""
     drug_classes: dict[str, AtcCode] = Field(default={})
     """The ATC class (level 4 or 5) of an ingredient, by name or id, where the rule picks badly."""
     memory_limit_gb: float | None = Field(None, ge=0.25)

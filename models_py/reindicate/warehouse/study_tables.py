@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from reindicate.study import Study, StudyFolder
 from reindicate.study.code_lists import code_set_items
-from reindicate.study.code_sets import CodeSet, NegativeControl, Outcome
+from reindicate.study.code_sets import BUILT_IN_CONTROLS, CodeSet, NegativeControl, Outcome
 from reindicate.study.protocol import combination_parts
 from reindicate.study.protocol_registry import CohortRules
 from reindicate.study.source import Source
@@ -20,6 +20,7 @@ ATC_CODE_LENGTHS = {1: 1, 2: 3, 3: 4, 4: 5}
 SETTINGS = {
     **dict.fromkeys(CohortRules.model_fields, pl.Boolean),
     "is_everyone": pl.Boolean,
+    "count_reported_drugs": pl.Boolean,
     "min_age": pl.Int32,
     "max_age": pl.Int32,
     "index_from": pl.Date,
@@ -45,6 +46,7 @@ SOURCE_SETTINGS = {
     "data_to": pl.Date,
     "death_grace_days": pl.Int32,
     "require_mental_health_claims": pl.Boolean,
+    "count_preliminary_diagnoses": pl.Boolean,
 }
 DRUG_CLASSES = {"drug": pl.String, "atc_code": pl.String}
 STRATEGIES = {"position": pl.Int32, "comparator": pl.String}
@@ -52,6 +54,7 @@ CODE_SETS = {
     "code_set_id": pl.Int32,
     "role": pl.String,
     "name": pl.String,
+    "is_built_in": pl.Boolean,
     "is_inpatient_only": pl.Boolean,
     "min_claims": pl.Int32,
     "min_days_apart": pl.Int32,
@@ -94,7 +97,9 @@ def study_tables(study: Study, folder: StudyFolder) -> dict[str, pl.DataFrame]:
         for position, strategy in enumerate(study.comparator.strategies)
     ]
     definitions = [
-        {"code_set_id": number, "role": role, "name": code_set.name} | _event_rules(code_set)
+        {"code_set_id": number, "role": role, "name": code_set.name}
+        | {"is_built_in": code_set in BUILT_IN_CONTROLS}
+        | _event_rules(code_set)
         for number, (role, code_set) in code_sets
     ]
     items = [
@@ -127,6 +132,7 @@ def _settings(study: Study) -> dict[str, Any]:
     typed = {name: value for section in sections for name, value in section}
     return {name: value for name, value in typed.items() if name in SETTINGS} | {
         "is_everyone": study.disease is not None and study.disease.is_everyone,
+        "count_reported_drugs": bool(study.source and study.source.count_reported_drugs),
         "tries_ingredients": "ingredient" in levels,
         "tries_classes": "class" in levels,
         "tries_combinations": "combination" in levels,

@@ -1,6 +1,16 @@
 version: 2
 
 models:
+  - name: item_codes
+    description: >
+      The event codes that each item of a code set matches, whether it includes or excludes them.
+      ICD ranges have no `item`, since a range that matches nothing is usual.
+    data_tests:
+      - grain:
+          arguments: {columns: [code_set_id, item, is_excluded, domain, code_id, icd_version, code]}
+  - name: code_set_members
+    description: One row per code set and event code that it includes and does not exclude.
+    data_tests: [grain: {arguments: {columns: [code_set_id, domain, code_id]}}]
   - name: code_set_events
     description: >
       Days with a claim in one of the study's code sets. One row per code set, person and day.
@@ -17,12 +27,13 @@ models:
     data_tests: [grain: {arguments: {columns: [person_id]}}]
 
 unit_tests:
-  - name: a_range_holds_both_ends_in_its_own_version_less_exclusions
-    model: code_set_events
+  - name: a_range_holds_both_ends_in_its_own_version
+    model: item_codes
     given:
-      - input: source('study', 'code_sets')
-        rows:
-          - {code_set_id: 0, min_claims: 1, is_inpatient_only: false}
+      - input: source('vocabulary', 'concept')
+        rows: []
+      - input: source('vocabulary', 'concept_relationship')
+        rows: []
       - input: source('study', 'code_set_items')
         format: csv
         rows: |
@@ -51,16 +62,32 @@ unit_tests:
           diagnosis,9,,,9
           diagnosis,10,,,10
           procedure,1,,410,
-      - input: ref('events')
-        format: sql
-        rows: |
-          select 'diagnosis' as domain, range as person_id, range as code_id, false as is_inpatient,
-              date '2020-01-01' as event_date
-          from range(1, 11)
-          union all
-          select 'procedure', 11, unnest([1, 2]), false, date '2020-01-01'
     expect:
-      rows: [{person_id: 2}, {person_id: 3}, {person_id: 6}, {person_id: 8}, {person_id: 9}]
+      format: csv
+      rows: |
+        code_id,is_excluded
+        2,false
+        3,false
+        5,false
+        5,true
+        6,false
+        8,false
+        9,false
+
+  - name: an_exclusion_removes_a_concept_only_with_all_the_codes_that_it_stands_for
+    model: code_set_members
+    given:
+      - input: ref('item_codes')
+        format: csv
+        rows: |
+          code_id,code,is_excluded
+          1,I5089,false
+          1,I5089,true
+          2,I5089,false
+          2,I5089,true
+          2,I509,false
+    expect:
+      rows: [{code_id: 2}]
 
   - name: a_second_claim_confirms_only_on_a_later_day_in_the_setting
     model: code_set_events
@@ -68,14 +95,8 @@ unit_tests:
       - input: source('study', 'code_sets')
         rows:
           - {code_set_id: 0, min_claims: 2, min_days_apart: 1, is_inpatient_only: true}
-      - input: source('study', 'code_set_items')
-        rows:
-          - {code_set_id: 0, concept_id: 7, is_excluded: false}
-      - input: ref('concept_ancestor')
-        rows: []
-      - input: ref('event_codes')
-        rows:
-          - {domain: diagnosis, code_id: 1, concept_id: 7}
+      - input: ref('code_set_members')
+        rows: [{code_set_id: 0, domain: diagnosis, code_id: 1}]
       - input: ref('events')
         format: csv
         rows: |

@@ -1,47 +1,6 @@
 {{ config(meta={'by_person': True}) }}
 
-with items as (
-    select * from {{ source('study', 'code_set_items') }}
-),
-
-codes as (
-    select * from {{ ref('event_codes') }}
-),
-
-item_concepts as (
-    select code_set_id, concept_id, is_excluded from items
-    union all
-    select items.code_set_id, ancestry.descendant_concept_id, items.is_excluded
-    from items
-    inner join {{ ref('concept_ancestor') }} as ancestry
-        on items.concept_id = ancestry.ancestor_concept_id
-    where items.includes_descendants
-),
-
-matches as (
-    select items.code_set_id, codes.domain, codes.code_id, items.is_excluded
-    from items
-    inner join codes
-        -- One band of text holds the range and all that starts with its last code.
-        on
-            items.first_code <= codes.code
-            and codes.code <= items.last_code || if(items.includes_descendants, '~', '')
-    -- Not an equality, or DuckDB would join on the version and compare every pair of codes.
-    where items.icd_version - codes.icd_version = 0
-    union all
-    select item_concepts.code_set_id, codes.domain, codes.code_id, item_concepts.is_excluded
-    from item_concepts
-    inner join codes on item_concepts.concept_id = codes.concept_id
-),
-
-members as (
-    select code_set_id, domain, code_id
-    from matches
-    group by all
-    having not bool_or(is_excluded)
-),
-
-claim_days as (
+with claim_days as (
     select
         members.code_set_id,
         claims.person_id,
@@ -52,7 +11,8 @@ claim_days as (
         bool_or(claims.is_inpatient and code_sets.inpatient_suffices) as suffices,
         bool_or(claims.is_inpatient or not code_sets.is_inpatient_only) as is_in_setting
     from {{ ref('events') }} as claims
-    inner join members on claims.domain = members.domain and claims.code_id = members.code_id
+    inner join {{ ref('code_set_members') }} as members
+        on claims.domain = members.domain and claims.code_id = members.code_id
     inner join {{ source('study', 'code_sets') }} as code_sets
         on members.code_set_id = code_sets.code_set_id
     group by all

@@ -66,6 +66,19 @@ excluding_drugs as (
     group by all
 ),
 
+-- Someone who reports a drug began it at some unknown time before.
+reports as (
+    select distinct
+        fills.person_id,
+        fills.fill_date,
+        unnest([ingredients.ingredient_id, ingredients.class_code]) as drug_id
+    from {{ ref('drug_exposure') }} as fills
+    inner join {{ ref('classified_ingredients') }} as ingredients
+        on fills.ingredient_id = ingredients.ingredient_id
+    cross join settings
+    where fills.is_reported and fills.is_systemic and not settings.count_reported_drugs
+),
+
 described as (
     select
         first_fills.*,
@@ -73,6 +86,7 @@ described as (
         (first_fills.index_date - cohort.first_diagnosis_date)::integer as days_since_diagnosis,
         (first_fills.index_date - periods.start_date)::integer as days_enrolled,
         periods.end_date as enrolled_until,
+        reports.person_id is not null as is_reported,
         excluding_conditions.first_date <= first_fills.index_date as has_excluded_condition,
         excluding_drugs.first_date <= first_fills.index_date as has_excluded_drug,
         first_fills.last_fill_date < first_fills.stop_date
@@ -86,6 +100,11 @@ described as (
         on
             first_fills.person_id = periods.person_id
             and first_fills.index_date between periods.start_date and periods.end_date
+    left join reports
+        on
+            first_fills.person_id = reports.person_id
+            and first_fills.drug_id = reports.drug_id
+            and first_fills.index_date = reports.fill_date
     left join excluding_conditions on first_fills.person_id = excluding_conditions.person_id
     left join excluding_drugs on first_fills.person_id = excluding_drugs.person_id
 )
@@ -103,6 +122,7 @@ select
     described.enrolled_until,
     described.is_persistent,
     case
+        when described.is_reported then 'reported'
         when described.days_since_diagnosis < if(settings.starts_after_diagnosis_day, 1, 0)
             then 'diagnosis'
         when coalesce(described.days_enrolled, -1) < settings.baseline_days then 'baseline'

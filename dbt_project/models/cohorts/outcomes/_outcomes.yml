@@ -19,6 +19,11 @@ models:
         description: >
           For the lag challenge, a landmark analysis: days to the first event, or -1 if it falls
           within lag_days or challenge_lag_days.
+  - name: overlapping_controls
+    description: >
+      One row per built-in negative control that shares a recorded code with the disease, an outcome
+      or an exclusion. No trial uses it.
+    data_tests: [grain: {arguments: {columns: [code_set_id]}}]
   - name: control_exclusions
     description: One row per exposure and negative control that it may truly affect.
     data_tests: [grain: {arguments: {columns: [exposure_id, outcome_id]}}]

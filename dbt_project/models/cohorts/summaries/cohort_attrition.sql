@@ -10,20 +10,25 @@ rules as (
         (1, 'data', 'In the data'),
         (2, 'disease', if(settings.is_everyone, 'Ever enrolled', 'Diagnosed with the disease')),
         (3, 'fill', 'A first fill of a systemic product'),
-        (4, 'diagnosis', case
+        (4, 'reported', (
+            select any_value('Not first known from the patient''s own report')
+            from {{ ref('drug_starts') }} as starts
+            where starts.failed_rule = 'reported'
+        )),
+        (5, 'diagnosis', case
             when settings.is_everyone then 'Not before the first enrolment'
             when settings.starts_after_diagnosis_day then 'After the first diagnosis'
             else 'On or after the first diagnosis'
         end),
-        (5, 'baseline', format('Enrolled for the {} days before', settings.baseline_days)),
-        (6, 'follow_up', 'Enrolled on the day after'),
-        (7, 'age', 'Within the age limits'),
-        (8, 'calendar', 'Between index_from and index_to'),
-        (9, 'conditions', 'No excluded condition'),
-        (10, 'drugs', 'No excluded drug'),
-        (11, 'persistence', if(settings.requires_persistence, 'Persistent use', null)),
-        (12, 'users', format('At least {} users, or needed as a comparator', settings.min_users)),
-        (13, 'tried', 'Tried as a candidate')
+        (6, 'baseline', format('Enrolled for the {} days before', settings.baseline_days)),
+        (7, 'follow_up', 'Enrolled on the day after'),
+        (8, 'age', 'Within the age limits'),
+        (9, 'calendar', 'Between index_from and index_to'),
+        (10, 'conditions', 'No excluded condition'),
+        (11, 'drugs', 'No excluded drug'),
+        (12, 'persistence', if(settings.requires_persistence, 'Persistent use', null)),
+        (13, 'users', format('At least {} users, or needed as a comparator', settings.min_users)),
+        (14, 'tried', 'Tried as a candidate')
     ) as rules (step, rule_key, rule)
 ),
 
@@ -35,9 +40,9 @@ starts as (
         starts.drug_id,
         case
             when rules.step is not null then rules.step
-            when exposures.exposure_id is null then 12
-            when not exposures.is_tried then 13
-            else 14
+            when exposures.exposure_id is null then 13
+            when not exposures.is_tried then 14
+            else 15
         end as lost_at
     from {{ ref('drug_starts') }} as starts
     left join rules on starts.failed_rule = rules.rule_key
@@ -72,7 +77,7 @@ losses as (
     select if(level = 'class', 'classes', 'drugs') as unit, lost_at, count(*) as n from drugs
     group by all
     union all
-    select 'combinations' as unit, 14 as lost_at, count(*) as n from {{ ref('exposures') }}
+    select 'combinations' as unit, 15 as lost_at, count(*) as n from {{ ref('exposures') }}
     where level = 'combination'
 ),
 
@@ -81,11 +86,11 @@ units as (
     from settings
     cross join lateral (
         values
-        ('people', 1, 12, true),
-        ('index_dates', 3, 12, true),
-        ('drugs', 3, 13, true),
-        ('classes', 3, 12, settings.tries_classes),
-        ('combinations', 13, 13, settings.tries_combinations)
+        ('people', 1, 13, true),
+        ('index_dates', 3, 13, true),
+        ('drugs', 3, 14, true),
+        ('classes', 3, 13, settings.tries_classes),
+        ('combinations', 14, 14, settings.tries_combinations)
     ) as units (unit, first_step, last_step, is_shown)
 )
 

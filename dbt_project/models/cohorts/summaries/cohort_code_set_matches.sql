@@ -18,22 +18,61 @@ claims_by_code as (
     group by all
 ),
 
+-- A null version stands for concepts that lead to no ICD code.
+code_versions as (
+    select codes.condition_code_id as code_id, codes.icd_version
+    from {{ ref('condition_code') }} as codes
+    where codes.icd_version is not null or codes.condition_code_id not in (
+            select readings.code_id from {{ ref('event_codes') }} as readings
+            where readings.domain = 'diagnosis' and readings.icd_version is not null
+        )
+),
+
 -- A few stray codes of a version do not make it a version of the data.
 versions_in_data as (
-    select codes.icd_version
+    select code_versions.icd_version
     from claims_by_code
-    inner join {{ ref('event_codes') }} as codes
-        on claims_by_code.code_id = codes.code_id and codes.domain = 'diagnosis'
-    group by codes.icd_version
-    qualify sum(claims_by_code.n_claims) >= 0.02 * sum(sum(claims_by_code.n_claims)) over ()
+    inner join code_versions on claims_by_code.code_id = code_versions.code_id
+    group by code_versions.icd_version
+    having
+        sum(claims_by_code.n_claims) / (select sum(every.n_claims) from claims_by_code as every)
+        >= if(code_versions.icd_version is null, 0.2, 0.02)
 ),
 
 missing_versions as (
-    select items.code_set_id, versions_in_data.icd_version
+    select
+        items.code_set_id,
+        coalesce(
+            'has no ICD-' || versions_in_data.icd_version || ' codes, though the data use them',
+            'has no concepts, though many diagnoses lead to no ICD code'
+        ) as problem
     from {{ source('study', 'code_set_items') }} as items
     cross join versions_in_data
-    group by all
-    having bool_and(coalesce(items.icd_version != versions_in_data.icd_version, false))
+    group by items.code_set_id, versions_in_data.icd_version
+    having bool_and(
+            items.icd_version is not null
+            and items.icd_version is distinct from versions_in_data.icd_version
+        )
+),
+
+unmatched_items as (
+    select code_set_id, {{ item_name() }} as item
+    from {{ source('study', 'code_set_items') }}
+    where icd_version is null and not is_excluded
+    except
+    select code_set_id, item from {{ ref('item_codes') }}
+),
+
+item_problems as (
+    select code_set_id, problem from missing_versions
+    union all
+    select
+        code_set_id,
+        'finds no diagnosis, procedure or observation with '
+        || array_to_string(list(item order by item)[:20], ', ')
+        || if(count(*) > 20, format(' and {} more', count(*) - 20), '') as problem
+    from unmatched_items
+    group by code_set_id
 ),
 
 drug_users as (
@@ -93,16 +132,20 @@ select
     code_sets.name,
     coalesce(matched.n_people, 0) as n_people,
     case
+        when code_sets.code_set_id in (select code_set_id from {{ ref('overlapping_controls') }})
+            then 'is left out: it shares codes with the disease, an outcome or an exclusion'
+        when code_sets.is_built_in then null
         when matched.n_people is null then 'matches nobody'
         when matched.n_events = 0 then 'has no events under its setting and min_claims'
-        when missing_versions.icd_version is not null
-            then format(
-                    'has no ICD-{} codes, though the data use them', missing_versions.icd_version
-                )
+        else (
+            select string_agg(item_problems.problem, '; ' order by item_problems.problem)
+            from item_problems
+            where item_problems.code_set_id = code_sets.code_set_id
+        )
     end as problem
 from {{ source('study', 'code_sets') }} as code_sets
 left join matched on code_sets.code_set_id = matched.code_set_id
-left join missing_versions on code_sets.code_set_id = missing_versions.code_set_id
+where matched.n_people is not null or not code_sets.is_built_in
 union all
 select setting as role, term as name, null as n_people, problem from term_problems
 where problem is not null

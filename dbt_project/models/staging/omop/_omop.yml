@@ -45,6 +45,7 @@ sources:
               condition_source_value: text
               condition_source_concept_id: integer
               condition_type_concept_id: integer
+              condition_status_concept_id: integer
               visit_occurrence_id: id
       - name: omop_drug_exposure
         description: One row per dispensing, prescription or administration.
@@ -64,6 +65,7 @@ sources:
               drug_source_value: text
               drug_source_concept_id: integer
               route_concept_id: integer
+              drug_type_concept_id: integer
       - name: omop_procedure_occurrence
         description: One row per procedure.
         config:
@@ -92,8 +94,9 @@ sources:
               visit_occurrence_id: id
       - name: omop_measurement
         description: >-
-          One row per measurement whose source value looks like an ICD code, such as a class of
-          body mass. The rest, often most of a database, are not stored.
+          One row per measurement that may be a diagnosis, such as a class of body mass: it has no
+          number, or its source value looks like an ICD code. The rest, often most of a database,
+          are not stored.
         config:
           meta:
             files: measurement
@@ -105,8 +108,10 @@ sources:
               measurement_source_value: text
               measurement_source_concept_id: integer
               visit_occurrence_id: id
+              value_as_number: sign
             keep: >-
-              regexp_full_match(measurement_source_value, '(?i)\s*[A-Z\d]\d\d\.?[A-Z\d]{0,4}\s*')
+              value_as_number is null or regexp_matches(
+              measurement_source_value, '(?i)^\s*(ICD|[A-Z\d]\d\d\.?[A-Z\d]{0,4}\s*$)')
       - name: omop_visit_occurrence
         description: One row per visit.
         config:

@@ -28,7 +28,7 @@ other_domains as not materialized (
             {{ domain }}_date as claim_date,
             {{ domain }}_concept_id as concept_id,
             {{ domain }}_source_concept_id as source_concept_id,
-            {{ domain }}_source_value as source_value
+            coalesce({{ domain }}_source_value, '') as source_value
         from {{ source('omop', table) }}
         {{ 'union all' if not loop.last }}
     {% endfor %}
@@ -37,6 +37,10 @@ other_domains as not materialized (
 icd_concepts as (
     select distinct concept_id from {{ source('vocabulary', 'concept') }}
     where vocabulary_id in {{ icd_vocabularies() }}
+),
+
+icd_targets as (
+    select distinct concept_id from {{ ref('stg_icd_mappings') }}
 ),
 
 records as not materialized (
@@ -51,19 +55,38 @@ records as not materialized (
         -- The types of inpatient claim headers and details, in the old and the new vocabulary.
         condition_type_concept_id between 38000183 and 38000214
         or condition_type_concept_id between 32853 and 32855 as has_inpatient_type,
-        true as is_diagnosis
+        true as is_diagnosis,
+        -- "Preliminary diagnosis", in the new and the old vocabulary.
+        condition_status_concept_id in (32899, 4033240) and not (
+            select settings.count_preliminary_diagnoses
+            from {{ source('source_settings', 'source_settings') }} as settings
+        ) as is_preliminary
     from {{ source('omop', 'omop_condition_occurrence') }}
     union all by name
     select
         other_domains.*,
         false as has_inpatient_type,
+        other_domains.source_table = 'omop_procedure_occurrence' as is_procedure,
+        coalesce(other_domains.source_concept_id, 0) in (0, other_domains.concept_id)
+            as lacks_source_concept,
+        icd_concepts.concept_id is not null
+        or regexp_matches(other_domains.source_value, '(?i)^\s*ICD\W?(9|10)\W?(CM)?[\W_]+\w\d')
         -- Without its dot an ICD code can pass for CPT or HCPCS, which has no Z codes.
-        icd_concepts.concept_id is not null or regexp_full_match(
-            upper(trim(coalesce(other_domains.source_value, ''))),
-            '([A-Z\d]\d\d\.|E\d{3}\.|Z\d\d)[A-Z\d]{1,4}'
-        ) as is_diagnosis
+        or regexp_matches(
+            other_domains.source_value, '(?i)(^|[^\w.])(V\d\d\.|Z\d\d\.?)\w{1,4}($|[^\w.])'
+        )
+        -- Other systems' procedures, such as OPCS's K40.1, are spelt like ICD-10 even with it.
+        or (
+            not is_procedure and regexp_matches(
+                other_domains.source_value,
+                '(?i)^\s*E?\d{3}\.\d\d?\s*$|(^|[^\w.])[A-Z]\d\w\.\w{1,4}($|[^\w.])'
+            )
+        )
+        or (icd_targets.concept_id is not null and (lacks_source_concept or not is_procedure))
+            as is_diagnosis
     from other_domains
     left join icd_concepts on other_domains.source_concept_id = icd_concepts.concept_id
+    left join icd_targets on other_domains.concept_id = icd_targets.concept_id
 )
 
 select  -- noqa: AM07
@@ -71,15 +94,20 @@ select  -- noqa: AM07
     records.person_id,
     records.claim_date,
     inpatient_visits.person_id is not null or records.has_inpatient_type as is_inpatient,
-    case when records.is_diagnosis then [coalesce(records.source_value, '')] end as diagnosis_codes,
     case
-        when not records.is_diagnosis and records.source_table = 'omop_procedure_occurrence'
+        when records.is_diagnosis and records.is_preliminary is not true
             then [coalesce(records.source_value, '')]
-    end as procedure_codes,
+    end as diagnosis_codes,
+    case when records.is_procedure and not records.is_diagnosis then [records.source_value] end
+        as procedure_codes,
+    not records.is_diagnosis
+    and records.source_table = 'omop_observation'
+    and greatest(records.concept_id, records.source_concept_id, 0) > 0 as is_observation,
     coalesce(records.concept_id, 0) as concept_id,
     records.source_concept_id,
     case
-        when not records.is_diagnosis and records.source_table != 'omop_procedure_occurrence'
+        when records.is_preliminary then 'preliminary diagnosis'
+        when not (records.is_diagnosis or records.is_procedure or is_observation)
             then 'not an ICD diagnosis'
     end as drop_reason
 from records

@@ -5,10 +5,10 @@ select
     drug_exposure_start_date as fill_date,
     drug_source_value as ndc,
     coalesce(nullif(drug_concept_id, 0), drug_source_concept_id) as concept_id,
-    coalesce(
-        nullif(days_supply, 0),
-        nullif(greatest(drug_exposure_end_date - drug_exposure_start_date, 0), 0) + 1
-    ) as days_supply,
+    days_supply,
+    drug_exposure_end_date as end_date,
+    -- "Patient self-report", in the new and the old vocabulary.
+    drug_type_concept_id in (32865, 44787730) as is_reported,
     quantity,
     -- Topical, ophthalmic, otic, nasal, vaginal, dental, cutaneous and intravitreal.
     route_concept_id in (

@@ -1,0 +1,103 @@
+with items as (
+    select *, {{ item_name() }} as item
+    from {{ source('study', 'code_set_items') }}
+),
+
+codes as not materialized (
+    select * from {{ ref('event_codes') }}
+),
+
+concepts as not materialized (
+    select * from {{ source('vocabulary', 'concept') }}
+),
+
+-- A code of a named system is looked up, so that it matches wherever its concept is recorded.
+item_concepts as (
+    select code_set_id, item, is_excluded, includes_descendants, concept_id from items
+    where concept_id is not null
+    union all
+    select
+        items.code_set_id, items.item, items.is_excluded, items.includes_descendants, concepts.concept_id
+    from items
+    inner join concepts
+        on
+            items.vocabulary = concepts.vocabulary_id
+            and items.first_code = replace(concepts.concept_code, '.', '')
+),
+
+-- An ICD code's own concept stands for that code.
+icd_ranges as (
+    select code_set_id, item, is_excluded, includes_descendants, icd_version, first_code, last_code
+    from items
+    where icd_version is not null
+    union all
+    select
+        item_concepts.* exclude (concept_id),
+        if(concepts.vocabulary_id = 'ICD9CM', 9, 10) as icd_version,
+        replace(concepts.concept_code, '.', '') as first_code,
+        first_code as last_code
+    from item_concepts
+    inner join concepts on item_concepts.concept_id = concepts.concept_id
+    where concepts.vocabulary_id in {{ icd_vocabularies() }}
+),
+
+-- Any other non-standard concept also finds its standard concept, where no source concept is given.
+standard_concepts as (
+    select item_concepts.* replace (links.concept_id_2 as concept_id)
+    from item_concepts
+    inner join {{ source('vocabulary', 'concept_relationship') }} as links
+        on item_concepts.concept_id = links.concept_id_1 and links.relationship_id = 'Maps to'
+    anti join icd_ranges on item_concepts.item = icd_ranges.item
+    qualify count(distinct links.concept_id_2) over (partition by item_concepts.concept_id) = 1
+),
+
+descendants as (
+    select * from item_concepts
+    union all
+    select item_concepts.* replace (ancestry.descendant_concept_id as concept_id)
+    from item_concepts
+    inner join {{ ref('concept_ancestor') }} as ancestry
+        on item_concepts.concept_id = ancestry.ancestor_concept_id
+    where item_concepts.includes_descendants
+)
+
+{% set columns = 'wanted.code_set_id, wanted.item, wanted.is_excluded, '
+    ~ 'codes.domain, codes.code_id, codes.icd_version, codes.code' %}
+
+select {{ columns }}
+from icd_ranges as wanted
+inner join codes
+    -- One band of text holds the range and all that starts with its last code.
+    on
+        wanted.first_code <= codes.code
+        and codes.code <= wanted.last_code || if(wanted.includes_descendants, '~', '')
+-- Not an equality, or DuckDB would join on the version and compare every pair of codes.
+where wanted.icd_version - codes.icd_version = 0
+union
+select {{ columns }}
+from items as wanted
+inner join codes
+    on
+        wanted.first_code <= codes.code
+        and codes.code <= wanted.last_code || if(wanted.includes_descendants, '~', '')
+where
+    codes.domain = 'procedure'
+    -- The systems differ in length: 3351 is an ICD-9 procedure, and 33510 a CPT code.
+    and case wanted.vocabulary
+        when 'ICD9Proc' then length(codes.code) <= 4
+        when 'ICD10PCS' then length(codes.code) = 7
+        else wanted.vocabulary in {{ procedure_vocabularies() }} and length(codes.code) = 5
+    end
+union
+select {{ columns }}
+from descendants as wanted
+inner join codes on wanted.concept_id = codes.concept_id
+union
+select {{ columns }}
+from descendants as wanted
+inner join codes on wanted.concept_id = codes.source_concept_id
+union
+select {{ columns }}
+from standard_concepts as wanted
+inner join codes on wanted.concept_id = codes.concept_id
+where coalesce(codes.source_concept_id, codes.concept_id) = codes.concept_id
