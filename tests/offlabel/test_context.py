@@ -65,6 +65,9 @@ CASES = [
     "<Gout/n>: No <Heart failure/>: Yes <Stroke/n>: No",
     "<Gout/n>: No\t<Anemia/>: Yes\tUses a cane: No",
     "<Gout/n>: No Uses a cane: Yes",
+    "ROS: - no <fever/n> - no <rash/n> - no <cough/n>",
+    "<Gout/n> - no <Anemia/n> - no <Stroke/> - yes",
+    "Lungs: no   <wheezing/n>. Given (-)-<nicotine@>.",
     "<gout/n> no <anemia/> yes",
     "<Gout/n> - N, <Anemia/> - Y",
     "<Gout/n> | No\n<Anemia/> | Yes",
@@ -177,7 +180,7 @@ def test_context_of_each_mention(case):
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from([*CASES, "<x/> no", "<x/> Family history:", "<+/>"]), min_size=1))
+@given(st.lists(st.sampled_from([*CASES, "<x/>, no", "<x/> Family history:", "<+/>"]), min_size=1))
 def test_no_scope_or_section_reaches_into_another_document(cases):
     found, expected = judge(cases)
     assert found == expected

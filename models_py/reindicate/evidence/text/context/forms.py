@@ -43,11 +43,11 @@ class _Signs:
 
 def read_form(scopes: Scopes) -> Form:
     signs = _signs(scopes)
-    words = scopes.triggers.of(Role.YES | Role.NO)
-    is_option = is_among(words.first, signs.word) & (
-        is_among(words.first + 1, signs.word) & is_among(words.first + 1, words.first)
-        | is_among(words.first - 1, signs.word) & is_among(words.first - 1, words.first)
-    )
+    words = scopes.triggers.of(Role.YES | Role.NO).outside_longer(Role.YES | Role.NO)
+    # Options come side by side, each with its box.
+    is_boxed = is_among(words.first, signs.word)
+    boxed = words.first[is_boxed]
+    is_option = is_boxed & is_among(words.first, merged(boxed - 1, boxed + 1))
     options = words.where(is_option)
     answers = words.where(~is_option & _is_answer(scopes, words.first, words.stop))
     on_option = is_among(signs.word, options.first)
@@ -79,47 +79,47 @@ def _is_answer(scopes: Scopes, first: Indices, stop: Indices) -> Flags:
     So the "no" of "Asthma: no wheezing" is not an answer.
     """
     tokens = scopes.tokens
-    separated = tokens.after(_SEPARATORS)
-    is_labelled = (
-        separated[first] | is_among(first, scopes.mentions.stop) & ~scopes.starts_clause[first]
-    )
-    # "Tylenol No. 3" is a name.
-    is_labelled &= separated[first] | ~tokens.is_number(stop)
-    is_last = scopes.starts_clause[stop] | tokens.after(Gap.LINE | Gap.CLOSE | Gap.TAB)[stop]
+    is_separated = tokens.after(_SEPARATORS)[first]
+    # "Tylenol No. 3" is a name, and "Negative: fever" a heading.
+    follows_mention = is_among(first, scopes.mentions.stop) & ~scopes.starts_clause[first]
+    is_labelled = is_separated | follows_mention & ~tokens.is_number(stop)
+    is_labelled &= ~tokens.after(Gap.COLON)[stop]
 
-    mention_stop = scopes.mention_stops[stop]
-    label_stop = np.where(mention_stop > 0, mention_stop, np.minimum(stop + 1, len(tokens)))
-    short_label = tokens.after(Gap.COLON | Gap.QUESTION)[label_stop]
-    short_label |= scopes.comes(Role.YES, label_stop) & ~tokens.after(Gap.COLON)[stop]
-    next_answer = earliest(first[separated[first]], stop + 1)
-    long_label = (next_answer - stop <= _LONGEST_LABEL) & ~tokens.starts_in_lower_case(stop)
-    long_label &= (next_answer < earliest(scopes.sentences, stop)) & ~tokens.after(Gap.COLON)[stop]
-    is_heading = tokens.after(Gap.COLON)[stop]
-    return (
-        is_labelled
-        & ~is_heading
-        & (is_last | short_label | long_label | (next_answer == label_stop))
+    is_capital = ~tokens.starts_in_lower_case(stop)
+    label_stop = np.maximum(scopes.mention_stops[stop], np.minimum(stop + 1, len(tokens)))
+    is_complete = (
+        scopes.starts_clause[stop]
+        | tokens.after(Gap.LINE | Gap.CLOSE)[stop]
+        | tokens.after(Gap.TAB)[stop] & is_capital
+        | tokens.after(Gap.COLON | Gap.QUESTION)[label_stop]
     )
+    # Otherwise the next answer decides: "gout no anemia yes" is a form, "no gout no anemia" is not.
+    rows = np.flatnonzero(is_labelled)
+    next_row = np.append(rows, 0)[np.searchsorted(first[rows], stop)]
+    n_words = first[next_row] - stop
+    is_near = (n_words > 0) & (n_words <= _LONGEST_LABEL) & is_capital & is_separated[next_row]
+    is_chained = (first[next_row] == label_stop) & (n_words > 0) | is_near
+    is_chained &= ~is_complete & (first[next_row] < earliest(scopes.sentences, stop))
+    is_answer = np.zeros(len(first), np.bool_)
+    is_answer[rows] = is_complete[earliest(rows[~is_chained[rows]], rows)]
+    return is_answer
 
 
 def _signs(scopes: Scopes) -> _Signs:
-    tokens = scopes.tokens
+    tokens, mentions = scopes.tokens, scopes.mentions
     offsets = np.flatnonzero((tokens.characters == MINUS) | (tokens.characters == PLUS))
     offsets = merged(offsets, _minus_hyphens(scopes, offsets))
     position = np.searchsorted(tokens.starts, offsets)
-    # Signs follow their words if the last sign of the clause has no word after it.
-    clause_end = earliest(tokens.breaks, offsets)
-    is_last = np.searchsorted(tokens.starts, clause_end) == position
-    mention_follows = earliest(np.sort(scopes.mentions.first), position) < np.searchsorted(
-        tokens.starts, clause_end
+    # The signs of a clause follow their words if it ends in one, as "HIV (-) HCV (+)" does.
+    breaks, clause, n_signs = np.unique(
+        earliest(tokens.breaks, offsets), return_inverse=True, return_counts=True
     )
-    is_alone = np.diff(clause_end, prepend=-1).astype(bool) & np.diff(clause_end, append=-1).astype(
-        bool
-    )
-    closes_mention = is_among(position, scopes.mentions.stop) & ~scopes.starts_clause[position]
-    is_suffix = (
-        is_among(clause_end, clause_end[is_last]) | is_alone & closes_mention & ~mention_follows
-    )
+    clause_stop = np.searchsorted(tokens.starts, breaks)[clause]
+    is_suffix = is_among(clause, clause[clause_stop == position])
+    # So does the only sign of "HIV (-) in May".
+    follows_mention = is_among(position, mentions.stop) & ~scopes.starts_clause[position]
+    is_after_all = earliest(np.sort(mentions.first), position) >= clause_stop
+    is_suffix |= (n_signs[clause] == 1) & follows_mention & is_after_all
     return _Signs(position, tokens.characters[offsets] != PLUS, is_suffix)
 
 
@@ -130,12 +130,13 @@ def _minus_hyphens(scopes: Scopes, signs: Indices) -> Indices:
     before, after = tokens.starts[mentions.first] - 1, tokens.ends[mentions.stop - 1]
     after += text[after] == ord(" ")
     is_prefix = (text[before] == ord("-")) & ~tokens.is_joined(mentions.first)
-    is_suffix = (text[after] == ord("-")) & is_among(after + 1, tokens.breaks)
+    is_suffix = text[after] == ord("-")
+    is_suffix[is_suffix] = np.isin(after[is_suffix] + 1, tokens.breaks)
 
     plus = np.searchsorted(tokens.starts, signs[text[signs] == PLUS])
     plus = plus[is_among(plus, merged(mentions.first, mentions.stop))]
     plus -= scopes.starts_sentence[plus] & ~is_among(plus, mentions.first)
-    beside_plus = is_among(latest(scopes.sentences, mentions.first), latest(scopes.sentences, plus))
+    beside_plus = is_among(scopes.sentence[mentions.first], scopes.sentence[plus])
     in_review = scopes.under(Role.REVIEW_HEADING) & ~tokens.after(Gap.LINE)[mentions.first]
     is_sign = (beside_plus | in_review) & ~scopes.is_drug
     return np.union1d(before[is_sign & is_prefix], after[is_sign & is_suffix])

@@ -8,7 +8,7 @@ from reindicate.evidence.text.context.negation import is_negated
 from reindicate.evidence.text.context.phrases import Phrases, Spans, find_phrases
 from reindicate.evidence.text.context.roles import Role
 from reindicate.evidence.text.context.scopes import Scopes, is_among, latest, merged
-from reindicate.evidence.text.context.sections import section_roles
+from reindicate.evidence.text.context.sections import SECTION_ROLES, section_roles
 from reindicate.evidence.text.context.sentences import sentence_starts
 from reindicate.evidence.text.context.tokens import Flags, Gap, Tokens
 
@@ -37,18 +37,21 @@ def judge_mentions(tokens: Tokens, mentions: Spans, is_drug: Flags) -> pl.DataFr
     found = find_phrases(tokens)
     starts_sentence = sentence_starts(tokens, found)
     sentence = np.cumsum(starts_sentence, dtype=np.int32)
-    phrases = found.where(sentence[found.first] == sentence[found.stop - 1])
-    sections = section_roles(tokens, starts_sentence, phrases, mentions)
-
     has_mention = np.zeros(sentence[-1] + 1, np.bool_)
     has_mention[sentence[mentions.first]] = True
-    phrases = phrases.where(has_mention[sentence[phrases.first]])
+    phrases = found.where(has_mention[sentence[found.first]] | found.have(SECTION_ROLES))
+    phrases = phrases.where(sentence[phrases.first] == sentence[phrases.stop - 1])
+    sections = section_roles(tokens, starts_sentence, phrases, mentions)
+
+    in_mention = mentions.covered(len(tokens))
     # In "no change in bowel habit" the pseudo-trigger runs into the mention, so "no" counts.
-    runs_on = phrases.have(Role.PSEUDO) & Spans(phrases.stop - 1, phrases.stop).lie_within(mentions)
+    runs_on = phrases.have(Role.PSEUDO) & in_mention[phrases.stop - 1]
     triggers = phrases.where(~runs_on).outside_longer(_DISARMING)
     # The "without" of "migraine without aura" is part of a name.
-    triggers = triggers.where(~triggers.lie_within(mentions))
-    scopes = Scopes(tokens, mentions, is_drug, sections, starts_sentence, phrases, triggers)
+    triggers = triggers.where(~(in_mention[triggers.first] & in_mention[triggers.stop - 1]))
+    scopes = Scopes(
+        tokens, mentions, is_drug, sections, starts_sentence, sentence, phrases, triggers
+    )
 
     about_patient = scopes.follow(triggers.of(Role.ENDS_EXPERIENCER).stop, scopes.sentences)
     in_family_section = scopes.under(Role.FAMILY_HEADING) & ~about_patient

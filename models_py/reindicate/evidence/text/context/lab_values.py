@@ -31,9 +31,8 @@ def is_lab_value(scopes: Scopes) -> Flags:
         & ~scopes.starts_clause[mentions.first]
     )
     analytes = scopes.phrases.of(Role.ANALYTE)
-    is_analyte = is_among(
-        mentions.first << 32 | mentions.stop, analytes.first << 32 | analytes.stop
-    )
+    whole_names = analytes.first[scopes.mention_stops[analytes.first] == analytes.stop]
+    is_analyte = is_among(mentions.first, whole_names)
     is_likely = (
         has_number
         | scopes.comes(Role.RESULT, value)

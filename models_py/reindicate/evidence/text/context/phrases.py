@@ -22,10 +22,14 @@ class Spans:
     first: Indices
     stop: Indices
 
-    def lie_within(self, others: "Spans") -> Flags:
-        order = np.argsort(others.first, kind="stable")
-        reach = np.concatenate([[-1], np.maximum.accumulate(others.stop[order])])
-        return reach[np.searchsorted(others.first[order], self.first, side="right")] >= self.stop
+    def covered(self, n_words: int) -> Flags:
+        """For each word, whether it lies in a span."""
+        is_covered = np.zeros(n_words, np.bool_)
+        words, stop = self.first, self.stop
+        while (goes_on := words < stop).any():
+            is_covered[words[goes_on]] = True
+            words, stop = words[goes_on] + 1, stop[goes_on]
+        return is_covered
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reindicate.evidence.text.context.phrases import Phrases, Spans
 from reindicate.evidence.text.context.roles import Role
@@ -26,6 +27,8 @@ class Scopes:
     sections: Indices
     """The roles of the heading above each mention."""
     starts_sentence: Flags
+    sentence: NDArray[np.int32]
+    """The number of each word's sentence."""
     phrases: Phrases
     triggers: Phrases
     """The phrases that lie inside neither a longer trigger nor a mention."""
@@ -70,11 +73,10 @@ class Scopes:
     def past(self, role: Role, positions: Indices) -> Indices:
         """Move each position past the longest phrase of that role that goes on its clause there."""
         phrases = self.phrases.of(role)
-        row = np.searchsorted(phrases.first, positions)
-        is_there = (np.append(phrases.first, _FAR)[row] == positions) & ~self.starts_clause[
-            positions
-        ]
-        return np.where(is_there, np.append(phrases.stop, _FAR)[row], positions)
+        is_there = is_among(positions, phrases.first) & ~self.starts_clause[positions]
+        moved = positions.copy()
+        moved[is_there] = phrases.stop[np.searchsorted(phrases.first, positions[is_there])]
+        return moved
 
     def comes(self, role: Role, positions: Indices) -> Flags:
         return self.past(role, positions) > positions
@@ -113,5 +115,7 @@ def earliest(positions: Indices, limits: Indices) -> Indices:
 
 
 def is_among(positions: Indices, others: Indices) -> Flags:
-    """As `np.isin`, which is several times slower on positions that are nearly in order."""
-    return earliest(merged(others), positions) == positions
+    """As `np.isin`, which is several times slower. `others` may not be far outside the text."""
+    is_other = np.zeros(others.max(initial=0) + 3, np.bool_)
+    is_other[others[others >= 0] + 1] = True
+    return is_other.take(positions + 1, mode="clip")

@@ -66,8 +66,10 @@ def _boxed(insides: Iterable[str]) -> list[str]:
     return [f"{left}{inside}{right}" for left, right in ("[]", "()") for inside in insides]
 
 
-# The ways to type each mark. Where two start at one place, the earlier is taken.
+# The ways to type each mark. Where two start at one place, the earlier is taken, so that
+# "(-)-nicotine" stays a name.
 _SPELLINGS = {
+    " ": ["(-)-", "(+)-"],
     "\n": ["\r\r\n", "\r\n", "<br>", "<br/>", "<br />", *"\r\v\f\x85\u2028\u2029"],
     chr(MINUS): [*_boxed([*_DASHES, "", " ", "  ", "_", "__", " - "]), *"☐□◻▢❏Ø∅⊖"],
     chr(PLUS): [*_boxed([*"+xX*✓✔√", " x ", " X ", " + "]), *"☑☒✓✔✅⊕"],
