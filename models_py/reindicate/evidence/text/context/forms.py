@@ -16,6 +16,7 @@ from reindicate.evidence.text.context.scopes import (
 from reindicate.evidence.text.context.tokens import MINUS, PLUS, Flags, Gap, Indices
 
 _SEPARATORS = Gap.COLON | Gap.DASH | Gap.QUESTION | Gap.OPEN | Gap.BULLET | Gap.TAB
+_ANSWER = Role.YES | Role.NO
 _LONGEST_LABEL = 5
 
 
@@ -43,13 +44,13 @@ class _Signs:
 
 def read_form(scopes: Scopes) -> Form:
     signs = _signs(scopes)
-    words = scopes.triggers.of(Role.YES | Role.NO).outside_longer(Role.YES | Role.NO)
+    options = scopes.phrases.of(_ANSWER)
     # Options come side by side, each with its box.
-    is_boxed = is_among(words.first, signs.word)
-    boxed = words.first[is_boxed]
-    is_option = is_boxed & is_among(words.first, merged(boxed - 1, boxed + 1))
-    options = words.where(is_option)
-    answers = words.where(~is_option & _is_answer(scopes, words.first, words.stop))
+    boxed = options.where(is_among(options.first, signs.word))
+    options = boxed.where(is_among(boxed.first, merged(boxed.first - 1, boxed.first + 1)))
+    words = scopes.triggers.of(_ANSWER).outside_longer(_ANSWER)
+    words = words.where(~is_among(words.first, options.first))
+    answers = words.where(_is_answer(scopes, words.first, words.stop))
     on_option = is_among(signs.word, options.first)
     last_options = options.stop[~is_among(options.stop, options.first)]
     fields = merged(answers.stop, last_options, signs.position[~on_option])
@@ -116,6 +117,11 @@ def _signs(scopes: Scopes) -> _Signs:
     )
     clause_stop = np.searchsorted(tokens.starts, breaks)[clause]
     is_suffix = is_among(clause, clause[clause_stop == position])
+    # So do the boxes of "Yes [ ] No [x] gout".
+    options = scopes.phrases.of(_ANSWER)
+    is_between = is_among(position, options.stop) & is_among(position, options.first)
+    opens_pair = is_between & is_among(position + 1, position) & ~is_among(position - 1, position)
+    is_suffix |= is_among(clause, clause[opens_pair])
     # So does the only sign of "HIV (-) in May".
     follows_mention = is_among(position, mentions.stop) & ~scopes.starts_clause[position]
     is_after_all = earliest(np.sort(mentions.first), position) >= clause_stop

@@ -39,4 +39,6 @@ def is_lab_value(scopes: Scopes) -> Flags:
         | is_among(mentions.first, scopes.triggers.of(Role.RESULT).stop)
         | scopes.follow(scopes.past_fillers(measuring), scopes.terminators(Role.IN_USE))
     )
+    in_use = scopes.triggers.of(Role.IN_USE)
+    is_likely &= ~is_among(mentions.first, in_use.of(Role.TAKING_VERB).stop)
     return scopes.is_drug & ~has_dose & (is_clear | is_analyte & is_likely)

@@ -59,12 +59,16 @@ def _not_taken(scopes: Scopes, forward: Phrases, ends: Indices) -> Flags:
     # "Metformin was stopped and insulin begun" says nothing of what follows.
     is_passive = is_among(stopping.first, backward.first)
 
-    in_use = triggers.of(Role.IN_USE).first
-    conditions = mentions.stop[~scopes.is_drug]
+    # "We advised insulin, but she declined" is about the last drug of the sentence.
+    refusals = backward.of(Role.NEGATES_NEXT)
+    refusals = refusals.first[scopes.starts_sentence[refusals.stop]]
+
+    in_use, conditions = triggers.of(Role.IN_USE).first, mentions.first[~scopes.is_drug]
     forward_ends = merged(ends, in_use, conditions, triggers.of(Role.NOT_TAKEN_NEXT).first)
-    return _follow(scopes, merged(negated, stopped[~is_passive]), forward_ends) | scopes.precede(
-        backward.first,
-        scopes.terminators(Role.IN_USE, scopes.commas, mentions.first[~scopes.is_drug]),
+    return (
+        _follow(scopes, merged(negated, stopped[~is_passive]), forward_ends)
+        | scopes.precede(backward.first, scopes.terminators(Role.IN_USE, scopes.commas, conditions))
+        | scopes.precede(refusals, merged(scopes.sentences, mentions.first[scopes.is_drug]))
     )
 
 

@@ -28,7 +28,8 @@ def section_roles(tokens: Tokens, sentences: Flags, phrases: Phrases, mentions: 
     opens = sentences[known.first] | lines[known.first]
     fills_line = lines[known.first] & lines[known.stop] & ~tokens.after(Gap.STOP)[known.stop]
     opens |= ~tokens.starts_in_lower_case(known.first) | known.have(Role.PLAIN_HEADING)
-    labels = colons[known.stop] & opens
+    is_dashed = tokens.after(Gap.DASH)[known.stop] & ~tokens.is_joined(known.stop)
+    labels = colons[known.stop] & opens | is_dashed & lines[known.first]
     headings = known.where(labels | fills_line)
     # "Denies: fever." is a sentence; only a list on the lines below makes it a section.
     headings = headings.where(~headings.have(Role.NEGATIVE_HEADING) | lines[headings.stop])

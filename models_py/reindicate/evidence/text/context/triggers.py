@@ -64,7 +64,7 @@ _GRAMMAR = {
 
 _NEGATION = {
     Role.NEGATES_NEXT: f"""
-        no; nil; zero; without; w/o; neither; nor; cannot see; none of; lack of; lacks
+        no; nil; zero; without; w/o; w/out; neither; nor; cannot see; none of; lack of; lacks
         {{deny|denies|denied|denying}}; {{negative|neg|-ve|unremarkable}} for; negative; neg
         {_BE} negative for; free {{of|from}}; {{absence|resolution}} of; absent
         rather than; instead of; {{declines|declined|refuses|refused}}
@@ -80,7 +80,8 @@ _NEGATION = {
         {_BE} not {_FOUND}; not {_FOUND}; {{has|have}} not been {_FOUND}; no longer {_FOUND}
         {{|has|have|had|is|has since|now}} {{|completely|fully}} resolved; unlikely; doubtful
         {{came back|returned|test|tests|testing|screen|workup|swab|pcr|serology|all}} negative
-        {{non reactive|nonreactive|undetectable}}; not {{likely|suspected}}; has not recurred
+        {{non reactive|nonreactive|undetectable}}; {{not|less}} likely; not suspected
+        has not recurred
         {{has|have}} {{cleared|subsided|disappeared|gone}}; {{is|are}} gone; went away
     """,
     Role.NEGATING_PREFIX: "non",
@@ -122,6 +123,7 @@ _NEGATION = {
         {{and|he|she|patient|pt}} {{has|had|does have|did have|is|was}}; {{does|did}} have
         treated; started; diagnosed; continue; continues; cont; takes; start; only; just; so; until
         after; while; when; now with; for {_POSSESSIVE}; remains; remained; as {{he|she}}; will
+        needs; requests; wants
     """,
     # "No seizures on valproate" and "no visits for asthma" affirm what follows the preposition,
     # but a list may go on: "no pain on walking, fever or rash".
@@ -207,7 +209,9 @@ _DRUGS = {
         {saturation|sat|sats|studies|clearance|excretion|deficiency|deficient|resistance}
     """,
     Role.LINKS_RESULT: "is; was; were; of; at; to; today; now; remains; came back; slightly",
-    Role.RESULT: "low; high; normal; elevated; wnl; pending; within; borderline; total; free",
+    Role.RESULT: """
+        low; high; normal; elevated; wnl; pending; within; borderline; total; free; order; ordered
+    """,
     Role.LAB_UNIT: "dl; mmol; umol; nmol; pmol; ng; pg; miu; {meq|u|iu|mg|g|mcg|ug} l; mg dl",
     Role.DOSE_UNIT: """
         mg; mcg; g; gm; grams; meq; iu; units; ml; l; liters; tab; tabs; tablet; tablets; po; iv
@@ -244,13 +248,14 @@ _PEOPLE = {
         {bring|brings|brought|call|calls|called|calling|phoned|here|present|at bedside|accompanies}
         {give|gives|gave|given|giving|administer|administers|administered|administering|injects}
         {apply|applies|applied|applying|manage|manages|managing|help|helps|assists|supervises}
-        {fills|sets up|picked up|bought|crushes|handles|reminds|dispenses|tried giving|puts}
+        {fills|sets up|picked up|bought|crushes|handles|reminds|dispenses|puts}
         {agree|agrees|agreed|consented|declined|declines|refused|educated|counseled|instructed}
-        {advised|informed|taught|aware|understands|updated}
+        {advised|informed|taught|aware|understands|updated|makes sure|ensures|drives|drove|tried}
     """,
     Role.ENDS_EXPERIENCER: f"""
         patient; pt; {{herself|himself}}; personal {_HISTORY} {{|of}}; {{presents|presented}}
         {{complains|complained}} of; today; we; i; him; the child
+        her {{to|in|a|some|the|with|for|on}}; {{she|he}} {{takes|gets}} {{his|her}}
     """,
 }
 
@@ -286,10 +291,13 @@ _TIME = {
         {may|can|could|might} {cause|lead to|develop}; {exposure|exposed} to
         {side|adverse} effects {include|including|such as|like}; {potential|possible} side effects
         {warned|warning|cautioned} {about|of|for|regarding|that}; warning signs
+        {educated|counseled|counselled|taught|reviewed|discussed} {|on|about} {signs|symptoms} of
+        {about|of} {getting|developing}
     """,
     Role.RISK_PREVIOUS: """
         prophylaxis; ppx; prevention; screening; screen; precautions; risk; exposure; warning
         vaccine; vaccines; vaccination; vaccinations; immunization; shot; booster; allergy
+        {test|testing|titer|titers|serology|panel|pcr} {sent|ordered|pending}
     """,
     Role.ENDS_HYPOTHETICAL: f"""
         {_BECAUSE}; who; which; continue; start; and use; {{for|of|with}} {_POSSESSIVE}; known
@@ -305,7 +313,7 @@ _HEADINGS = {
         pmh; pmhx; psh; {{past|prior|previous|discontinued}} medications
     """,
     Role.HYPOTHETICAL_HEADING: """
-        {|drug|medication} {allergies|allergy|intolerances}; return precautions; ddx
+        {|drug|medication} {allergies|allergy|intolerances}; return precautions; ddx; all
         differential {|diagnosis|diagnoses}; immunizations; vaccines; contraindications
     """,
     Role.NEGATIVE_HEADING: "denies; {|pertinent} negatives; negative for; patient denies",
