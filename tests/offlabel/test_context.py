@@ -120,6 +120,8 @@ CASES = [
     "Takes <calcium@> 600. Ordered <cortisol@yl>.",
     "Y [ ] N [x] <Gout/n>\nYes [x] No [ ] <Anemia/>",
     "Allergies - <codeine@y>",
+    "He has not taken oral <insulin@n> and was not started on <aspirin@n>.",
+    "Stopped daily <aspirin@n>. <Insulin@n> was not given.",
     "He refused <insulin@n> for <diabetes/>.",
     "No need for <insulin@n>. Not a good candidate for <warfarin@ny>.",
     "We discussed <lithium@y> for <mania/>. Discussed increasing <aspirin@>.",

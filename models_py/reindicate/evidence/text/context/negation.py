@@ -53,11 +53,13 @@ def _not_taken(scopes: Scopes, forward: Phrases, ends: Indices) -> Flags:
     negated = _objects(scopes, forward, Role.TAKING_VERB)
 
     backward = triggers.of(Role.NOT_TAKEN_PREVIOUS)
-    next_word = scopes.past_fillers(backward.stop)
+    _, next_word = scopes.past_verb(Role.TAKING_VERB, backward.stop)
     has_object = is_among(next_word, mentions.first) & ~scopes.starts_clause[next_word]
     backward = backward.where(~has_object & ~is_among(backward.first, cancelled))
     # "Metformin was stopped and insulin begun" says nothing of what follows.
+    subject = latest(np.sort(mentions.stop[scopes.is_drug]), stopping.first)
     is_passive = is_among(stopping.first, backward.first)
+    is_passive &= subject > latest(merged(scopes.sentences, scopes.commas), stopping.first)
 
     # "We advised insulin, but she declined" is about the last drug of the sentence.
     refusals = backward.of(Role.NEGATES_NEXT)

@@ -10,7 +10,7 @@ _RELATIVE = (
     "{mother|father|mom|mum|dad|parent|parents|sister|sisters|brother|brothers|sibling|siblings"
     "|son|sons|daughter|daughters|aunt|aunts|uncle|uncles|cousin|cousins|niece|nephew|grandmother"
     "|grandfather|grandma|grandpa|grandparent|grandparents|grandmothers|grandfathers|grandson"
-    "|granddaughter|relatives|family member|family members|twin|stepmother|stepfather}"
+    "|granddaughter|relatives|family member|family members|stepmother|stepfather}"
 )
 _BE = "{is|are|was|were|has been|have been|had been}"
 _FOUND = (
@@ -160,6 +160,8 @@ _DRUGS = {
         {refuse|refusing|decline|declining}; {contraindication|contraindications} {to|for}
         {advised|advise|recommend|recommended|decided} against; {poor candidate|ineligible} for
         {stay away|refrain|abstain|abstains} from; {discontinuation|cessation} of; precludes
+        {not|never} {|been|yet} {started|given|taken|used|filled|prescribed|administered|tried}
+        not {tolerated|recommended|needed|required}
     """,
     Role.NOT_TAKEN_PREVIOUS: """
         contraindicated; on hold; held; withheld; stopped; discontinued; d/c'd; dc'd; avoided
