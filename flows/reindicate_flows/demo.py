@@ -14,7 +14,7 @@ from reindicate.simulation.settings import Settings
 from reindicate.simulation.study_folder import read_record, simulate
 from reindicate.simulation.world import World
 from reindicate.study import Study, StudyFolder, load_study
-from reindicate.validation.truth import TRIAL_KEY, require_known_truth, trial_truths
+from reindicate.validation.truth import TRIAL_KEY, Truth, latest_audit, require_known_truth
 from reindicate.warehouse import connect, write_dbt_project
 from reindicate_flows.launch import Flow, run_flow
 from reindicate_flows.literature import literature
@@ -93,7 +93,8 @@ def _write_evidence(directory: Path, world: World) -> dict[str, Any]:
 @step("Work out the truth")
 def _truth_columns(folder: StudyFolder, study: Study, world: World) -> pl.DataFrame:
     with connect(folder) as connection:
-        truths = trial_truths(connection, world, study.estimand, study.design.follow_up_days)
+        truth = Truth.of(connection, world, study.estimand, study.design.follow_up_days)
+        truths = truth.table(latest_audit(connection, study.analysis.propensity[0]))
     return truths.select(
         *TRIAL_KEY,
         _as_text(truths["true_risk_difference"], "{:+.1%}").alias("True difference"),

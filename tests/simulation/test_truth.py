@@ -12,11 +12,15 @@ from sklearn.linear_model import LogisticRegression
 from reindicate.errors import ReindicateError
 from reindicate.simulation.claims import DIAGNOSES, record_claims
 from reindicate.simulation.conditions import CONFOUNDING
-from reindicate.simulation.counterfactuals import TrialDrugs, true_effects
+from reindicate.simulation.counterfactuals import TrialDrugs, true_effects, true_totals
 from reindicate.simulation.prescribing import FREE, NO_DRUG
 from reindicate.simulation.settings import Settings
 from reindicate.simulation.timeline import FIRST_DATE, HORIZON, NEVER
 from reindicate.simulation.world import World
+
+
+def truth_of(world, trials, members, estimand="att"):
+    return true_effects(true_totals(world, trials, members, estimand))
 
 
 def starts(world, lives):
@@ -95,7 +99,7 @@ def planted():
 def test_weighting_by_the_true_propensity_recovers_the_truth(planted, estimand):
     world, trials, members = planted
     first_chunk = members.filter(pl.col("person_id") <= 5_000)
-    truth = true_effects(world, trials, first_chunk, estimand)["true_risk_difference"].to_numpy()
+    truth = truth_of(world, trials, first_chunk, estimand)["true_risk_difference"].to_numpy()
     estimate, error = np.transpose(
         [weighted_difference(members, drug, estimand) for drug in trials]
     )
@@ -106,53 +110,136 @@ def test_weighting_by_the_true_propensity_recovers_the_truth(planted, estimand):
 def test_inert_drugs_are_not_at_zero_when_their_comparators_harm():
     world = World(Settings(people=3_000, drugs=12, many_harms=True, negative_controls=0))
     trials, members = pooled_trials(world, starts(world, world.lives(0)))
-    truth = true_effects(world, trials, members, "att")["true_risk_difference"].to_numpy()
+    truth = truth_of(world, trials, members, "att")["true_risk_difference"].to_numpy()
     is_inert = world.effects.hazard_ratios[:-1, 0] == 1
     assert (truth[is_inert] < -0.01).all()
     assert (truth[~is_inert] > 0.02).all()
 
 
-@pytest.mark.parametrize("layout", ["omop", "paper"])
-def test_truth_is_what_forcing_the_other_drug_does_to_the_same_people(layout):
-    world = World(
-        Settings(people=10_000, drugs=8, effects=True, lethal_drug=True, format=layout, seed=1)
+@pytest.mark.parametrize("estimand", ["att", "ate"])
+def test_the_truth_against_part_of_a_pool_is_that_of_a_trial_with_only_that_part(planted, estimand):
+    world, trials, members = planted
+    ratios = world.effects.hazard_ratios[:-1, 0]
+    harmful = np.flatnonzero(ratios > 1).tolist()
+    members = members.filter(pl.col("person_id") <= 5_000)
+    totals = true_totals(world, trials, members, estimand)
+    left_out = pl.DataFrame({"comparator_id": [world.formulary.ids[drug] for drug in harmful]})
+    smaller = {
+        at: replace(trial, comparators=np.setdiff1d(trial.comparators, harmful))
+        for at, trial in trials.items()
+    }
+    remaining = members.filter(pl.col("is_user") | ~pl.col("drug").is_in(harmful))
+    direct = truth_of(world, smaller, remaining, estimand)
+    for column, tolerance in (("true_risk_difference", 0.004), ("true_risk_ratio", 0.03)):
+        expected = pytest.approx(direct[column].to_numpy(), abs=tolerance)
+        assert true_effects(totals, left_out)[column].to_numpy() == expected
+        assert true_effects(totals)[column].to_numpy() != expected
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    [
+        {"format": "paper"},
+        {"recurring_code": True, "unequal_use": True, "universal_disease": True},
+        {"healthy_users": "opposite", "concentrated_effects": True, "rare_outcomes": True},
+        {"effects_end": True},
+        {"late_coding": True},
+    ],
+    ids=lambda scenario: next(iter(scenario)),
+)
+def test_truth_is_what_forcing_the_other_drug_does_to_the_same_people(scenario):
+    base = {"drugs": 8, "graded_effects": True, "lethal_drug": True, "format": "omop", "seed": 1}
+    world = World(Settings(people=4_000, negative_controls=0, **base | scenario))
+    lives, ratios = world.lives(0), world.effects.hazard_ratios
+    helpful, harmful, lethal = ratios[:, 0].argmin(), ratios[:, 0].argmax(), ratios[:, -1].argmax()
+    for drug, other in ((lethal, harmful), (helpful, (ratios == 1).all(axis=1).argmax())):
+        users = starts(world, lives).filter(pl.col("chance").arr.get(other) > 0, drug=drug)
+        person, visit = users["person"].to_numpy(), users["visit"].to_numpy()
+        imposed = np.full(lives.drugs.shape, FREE)
+        imposed[person, visit] = other
+        forced = replace(lives, drugs=world.prescriber.choose(lives.visits, imposed))
+        (risk, rate), (other_risk, other_rate) = (
+            day_by_day(world, arm, person, visit) for arm in (lives, forced)
+        )
+        members = users.with_columns(trial_id=0, is_user=True)
+        truth = truth_of(world, {0: TrialDrugs([drug], [other])}, members).row(0, named=True)
+        assert truth["true_risk_ratio"] < 0.9
+        assert truth["true_risk_difference"] == pytest.approx(risk - other_risk, abs=0.0003)
+        assert truth["true_risk_ratio"] == pytest.approx(risk / other_risk, abs=0.002)
+        assert truth["true_late_hazard_ratio"] == pytest.approx(rate / other_rate, abs=0.003)
+
+
+def day_by_day(world, lives, people, visits):
+    """The risk, and the rate in the second year among those on the drug, one day at a time."""
+    started, drugs = lives.visits.day[people], lives.drugs[people]
+    stopped = lives.visits.stop[people] if world.settings.effects_end else started + NEVER
+    index = (np.arange(len(people)), visits)
+    is_classmate = drugs // 4 == drugs[index][:, None] // 4
+    is_switch = is_classmate & (started > started[index][:, None])
+    uncoded = 1.0 * (world.event_times(lives).onsets[0, people] <= started[index])
+    free = 1 - uncoded
+    risk = late_events = late_days = 0
+    for elapsed in range(1, HORIZON + 1):
+        day = started[index] + elapsed
+        has_started = started < day[:, None]
+        acts = has_started & (day[:, None] <= stopped)
+        falling_ill, dying = (
+            (hazard.until(people, day) - hazard.until(people, day - 1))
+            * np.prod(world.effects.hazard_ratios[drugs, column], axis=1, where=acts)
+            for hazard, column in ((lives.hazards.outcomes[0], 0), (lives.hazards.death, -1))
+        )
+        onsets = free * -np.expm1(-falling_ill)
+        coded = (uncoded + onsets / 2) / 182 if world.settings.late_coding else onsets
+        is_late = (elapsed > 365) & acts[index] & ~(is_switch & has_started).any(axis=1)
+        risk += coded.mean()
+        late_events += coded @ is_late
+        late_days += (free + uncoded) @ is_late
+        survives = np.exp(-dying * world.settings.records_death)
+        free, uncoded = (free - onsets) * survives, (uncoded + onsets - coded) * survives
+    return risk, late_events / late_days
+
+
+def test_a_randomised_trial_finds_the_truth_although_symptoms_sway_later_drugs():
+    settings = Settings(
+        people=5_000,
+        drugs=12,
+        outcomes=2,
+        graded_effects=True,
+        late_coding=True,
+        negative_controls=0,
     )
-    lives = world.lives(0)
-    drug, other = (
-        world.effects.hazard_ratios[:, -1].argmax(),
-        world.effects.hazard_ratios[:, 0].argmax(),
+    world = World(settings)
+    lives, ratios = world.lives(0), world.effects.hazard_ratios[:, 0]
+    pair = [ratios.argmin(), ratios.argmax()]
+    rows = starts(world, lives).unique("person", keep="first", maintain_order=True)
+    person, visit, day = (rows[column].to_numpy() for column in ("person", "visit", "day"))
+    unswayed = world.prescriber.utility(lives.histories)
+    unswayed += np.random.default_rng(0).gumbel(size=unswayed.shape)
+    is_before = (
+        lives.histories.prescribing.day
+        < np.bincount(person, day, 5_000)[lives.histories.prescribing.person]
     )
-    users = starts(world, lives).filter(pl.col("chance").arr.get(other) > 0, drug=drug)
-    person, visit, day = (users[column].to_numpy() for column in ("person", "visit", "day"))
-    imposed = np.full(lives.drugs.shape, FREE)
-    imposed[person, visit] = other
-    forced = replace(lives, drugs=world.prescriber.choose(lives.visits, imposed))
+    unswayed[np.ix_(is_before, pair)] = -np.inf
 
-    # Fresh chance from the index day on, many times over, and the two arms always share it.
-    threshold = np.random.default_rng(0).standard_exponential((2, len(person), 200))
-    risks = []
-    for arm in (lives, forced):
-        onset = days_until(world, arm, arm.hazards.outcomes[0], 0, person, day, threshold[0])
-        death = days_until(world, arm, arm.hazards.death, -1, person, day, threshold[1])
-        risks.append(np.mean((onset < HORIZON) & ((onset <= death) | (layout == "paper"))))
-    members = users.with_columns(trial_id=0, is_user=True)
-    truth = true_effects(world, {0: TrialDrugs([drug], [other])}, members, "att").row(0, named=True)
-    assert truth["true_risk_difference"] < -0.03
-    assert truth["true_risk_difference"] == pytest.approx(risks[0] - risks[1], abs=0.002)
-    assert truth["true_risk_ratio"] == pytest.approx(risks[0] / risks[1], abs=0.01)
+    def assigned(drug, repeat):
+        preference = unswayed.copy()
+        preference[lives.visits.position[person, visit], drug] = 1e6
+        visits = replace(lives.visits, preference=preference)
+        return world.with_symptoms(replace(lives, chunk=repeat, visits=visits))
 
-
-def days_until(world, lives, hazard, outcome, people, index_days, thresholds):
-    """Add the hazard up one day and one drug at a time."""
-    found = []
-    for person, index_day, threshold in zip(people, index_days, thresholds, strict=True):
-        days = index_day + np.arange(HORIZON + 1)
-        daily = np.diff(hazard.until(person, days))
-        for drug, started in zip(lives.drugs[person], lives.visits.day[person], strict=True):
-            if drug != NO_DRUG:
-                daily[days[1:] > started] *= world.effects.hazard_ratios[drug, outcome]
-        found.append(np.searchsorted(daily.cumsum(), threshold))
-    return np.array(found)
+    # The chunk's number seeds its event times, which the two arms share.
+    events = np.zeros(2)
+    for repeat in range(10):
+        for arm, drug in enumerate(pair):
+            coded = world.event_times(assigned(drug, repeat)).outcomes[0, person] - day
+            events[arm] += ((coded > 0) & (coded <= HORIZON)).sum()
+    users = assigned(pair[0], 0)
+    world.lives = lambda chunk: users
+    members = rows.with_columns(trial_id=0, is_user=True)
+    truth = truth_of(world, {0: TrialDrugs(pair[:1], pair[1:])}, members)
+    ratio = truth.filter(outcome="heart failure")["true_risk_ratio"].item()
+    assert ratio == pytest.approx(events[0] / events[1], abs=0.02)
+    assert ratio < 0.8
 
 
 def test_a_combination_is_compared_with_having_taken_neither_drug():
@@ -166,7 +253,7 @@ def test_a_combination_is_compared_with_having_taken_neither_drug():
     )
     others = [drug for drug in range(40) if drug not in pair]
     members = joins.with_columns(trial_id=0, is_user=True)
-    combination = true_effects(world, {0: TrialDrugs(pair, others, True)}, members, "att")
+    combination = truth_of(world, {0: TrialDrugs(pair, others, True)}, members, "att")
     assert joins.height > 300
     assert 0.5 < combination["true_risk_ratio"][0] < 0.6
 
@@ -175,7 +262,7 @@ def test_a_start_that_was_never_simulated_has_no_truth(planted):
     world, trials, members = planted
     moved = members.head(50).with_columns(pl.col("index_date") + timedelta(1))
     with pytest.raises(ReindicateError, match="simulate the study again"):
-        true_effects(world, trials, moved, "ate")
+        truth_of(world, trials, moved, "ate")
 
 
 @pytest.fixture(scope="module")
@@ -204,12 +291,13 @@ def test_prescribers_see_nothing_after_the_day_and_nothing_unrecorded(null):
         return np.where(days <= cut, days, NEVER)
 
     events = ("complaints", "acute", "flares", "remissions", "prescribing", "routine")
+    unrecorded = ("exit", "utilisation", "hidden", "health_seeking", "severity")
     known = replace(
         histories,
         people=replace(
             people,
             frailty_coded=until_cut(people.frailty_coded),
-            **{name: getattr(people, name)[::-1] for name in ("exit", "utilisation", "hidden")},
+            **{name: getattr(people, name)[::-1] for name in unrecorded},
         ),
         disease_coded=until_cut(histories.disease_coded),
         chronic_coded=until_cut(histories.chronic_coded),

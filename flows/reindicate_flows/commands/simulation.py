@@ -1,5 +1,6 @@
 """Commands that simulate claims. Their options are the fields of the simulator's `Settings`."""
 
+import math
 import shlex
 from collections.abc import Iterable
 from dataclasses import asdict, make_dataclass
@@ -13,7 +14,7 @@ from reindicate.errors import ReindicateError
 from reindicate.simulation.settings import Settings
 from reindicate.study.analysis import PropensityModel
 from reindicate.study.protocol_registry import PROTOCOLS, Estimand
-from reindicate.validation.scenarios import SCENARIOS
+from reindicate.validation.scenarios import HARD_SCENARIOS, SCENARIOS, scenario_settings
 from reindicate_flows.commands import app
 
 MAX_DATA_SETS = 10_000
@@ -26,16 +27,18 @@ def _options(names: Iterable[str], **defaults: Any) -> Any:
     for name in sorted(names, key=list(FIELDS).index):
         field = FIELDS[name]
         negative = [f"--no-{name.replace('_', '-')}"] if field.default is True else []
-        option = Annotated[field.annotation, Parameter(help=field.description, negative=negative)]  # type: ignore[name-defined]
-        fields.append((name, option, defaults.get(name, field.default)))
+        default = defaults.get(name, field.default)
+        kind = field.annotation if default is not None else int | None
+        option = Annotated[kind, Parameter(help=field.description, negative=negative)]  # type: ignore[name-defined]
+        fields.append((name, option, default))
     options = make_dataclass("Options", fields, frozen=True)
     options.__module__ = __name__  # cyclopts does not look inside a class of the standard library.
     return Parameter(name="*")(options)
 
 
-def _settings(options: Any, **fixed: Any) -> Settings:
+def _settings(**values: Any) -> Settings:
     try:
-        return Settings(**asdict(options) | fixed)
+        return Settings(**values)
     except ValidationError as error:
         problem = error.errors()[0]
         if not problem["loc"]:
@@ -51,9 +54,12 @@ def _any_of(choices: Iterable[str]) -> Parameter:
 
 SimulateOptions: Any = _options(FIELDS)
 DemoOptions: Any = _options(["people", "drugs", "seed"])
-# What is planted is left to the scenarios.
+# What is planted is left to the scenarios, and so are the sizes unless they are given.
+SIZES = dict.fromkeys(["people", "drugs", "outcomes"])
 ValidateOptions: Any = _options(
-    FIELDS.keys() - set().union(*SCENARIOS.values(), ["file_type"]), format="omop"
+    FIELDS.keys() - set().union(*SCENARIOS.values(), ["file_type"]) | SIZES.keys(),
+    format="omop",
+    **SIZES,
 )
 
 
@@ -74,7 +80,7 @@ def simulate(
     from reindicate.warehouse import write_dbt_project
     from reindicate_flows.steps import progress, step, tell
 
-    settings = _settings(options)
+    settings = _settings(**asdict(options))
 
     def add_notes(directory: Path, world: World) -> dict[str, Any]:
         if not notes:
@@ -103,7 +109,7 @@ def demo(directory: Path = Path("demo"), /, *, options: DemoOptions = DemoOption
     """
     from reindicate_flows.demo import demo
 
-    demo(directory, _settings(options, effects=True))
+    demo(directory, _settings(**asdict(options), effects=True))
 
 
 @app.command
@@ -111,7 +117,7 @@ def validate(
     directory: Path = Path("validation"),
     /,
     *,
-    scenarios: Annotated[tuple[str, ...], _any_of(SCENARIOS)] = ("null", "effects"),
+    scenarios: Annotated[tuple[str, ...], _any_of([*SCENARIOS, "hard"])] = ("null", "effects"),
     protocols: Annotated[tuple[str, ...], _any_of(PROTOCOLS)] = ("new_user",),
     propensity: Annotated[tuple[str, ...], _any_of(get_args(PropensityModel))] = (
         "lstm",
@@ -119,18 +125,23 @@ def validate(
     ),
     estimand: Estimand = "att",
     data_sets: int = 10,
+    trials: int | None = None,
+    keep: bool = False,
     options: ValidateOptions = ValidateOptions(),
     study: Path | None = None,
 ) -> None:
     """Measure bias, coverage and false discoveries on simulated claims.
 
-    Repeats simulation and screen, and prints error rates as a Markdown table.
+    Repeats simulation and screen, and prints error rates as Markdown tables.
     Run it again to resume, or to add data sets: each takes the next seed.
 
     Args:
         directory: Keeps each data set's estimates and truth.
+        scenarios: `hard` stands for the ten from healthy_same on, which have sizes of their own.
         estimand: Whose effect new_user estimates.
         data_sets: How many for each scenario.
+        trials: Instead, as many data sets as give each scenario this many trials, and at least two.
+        keep: Keep each data set's cohorts and models, for use after the estimators change.
         study: Instead, screen this study from `simulate` and print it beside the truth.
     """
     if study:
@@ -139,23 +150,25 @@ def validate(
 
         screen_beside_truth(StudyFolder.of(study))
         return
-    if not 1 <= data_sets <= MAX_DATA_SETS:
-        raise ReindicateError(
-            f"--data-sets: found {data_sets}; give a number from 1 to {MAX_DATA_SETS:,}"
-        )
-    plan = [
-        (scenario, _settings(options, seed=seed, file_type="parquet", **SCENARIOS[scenario]))
-        for seed in range(options.seed, options.seed + data_sets)
-        for scenario in dict.fromkeys(scenarios)
-    ]
+    for option, count in {"--data-sets": data_sets, "--trials": trials}.items():
+        if count is not None and not 1 <= count <= MAX_DATA_SETS:
+            raise ReindicateError(
+                f"{option}: found {count}; give a number from 1 to {MAX_DATA_SETS:,}"
+            )
+    chosen = {name: value for name, value in asdict(options).items() if value is not None}
+    first_seed = chosen.pop("seed")
+    names = [each for name in scenarios for each in (HARD_SCENARIOS if name == "hard" else [name])]
+    plan = []
+    for scenario in dict.fromkeys(names):
+        first = _settings(**scenario_settings(scenario, first_seed, **chosen))
+        count = max(2, math.ceil(trials / (first.drugs * first.outcomes))) if trials else data_sets
+        plan += [
+            (scenario, _settings(**scenario_settings(scenario, seed, **chosen)))
+            for seed in range(first_seed, first_seed + count)
+        ]
 
-    from reindicate.validation.data_sets import Methods
+    from reindicate.validation.data_sets import DataSet
     from reindicate_flows.validation import validate
 
-    methods = Methods(
-        # new_user comes first, since its cohorts are already there for the truth.
-        protocols=sorted(set(protocols), reverse=True),
-        propensity=list(dict.fromkeys(propensity)),
-        estimand=estimand,
-    )
-    validate(directory, plan, methods)
+    methods = tuple(sorted(set(protocols), reverse=True)), tuple(dict.fromkeys(propensity))
+    validate(directory, [DataSet(*each, *methods, estimand) for each in plan], keep)

@@ -86,10 +86,10 @@ def _record_visits(
     def coded(events: Events, kinds: tuple[CodedCondition, ...]) -> Events:
         return Events(events.person, events.day, codebook.positions(kinds)[events.kind])
 
-    def onsets(days: np.ndarray) -> Events:
+    def first_codes(days: np.ndarray) -> Events:
         return first_codings(_recorded_day(np.where(days < times.death, days, np.inf)).T)
 
-    outcomes = coded(onsets(times.outcomes), codebook.outcomes)
+    outcomes = coded(first_codes(times.outcomes), codebook.outcomes)
     is_admitted = rng.random(len(outcomes)) < 0.6
     row, day = poisson_days(rng, 1.5, outcomes.day + 1, last_day[outcomes.person])
     prescribing = histories.prescribing[np.diff(histories.prescribing.keys, prepend=-1) > 0]
@@ -103,7 +103,7 @@ def _record_visits(
         coded(histories.complaints, conditions.COMPLAINTS),
         coded(histories.flares, conditions.FLARES),
         coded(histories.remissions, conditions.REMISSIONS),
-        coded(onsets(times.controls), codebook.controls),
+        coded(first_codes(times.controls), codebook.controls),
         outcomes[~is_admitted],
         Events.of(outcomes.person[row], day, outcomes.kind[row]),
     )
@@ -154,7 +154,7 @@ def _record_fills(
         first = together[np.isin(drug[together], pair) & np.isin(drug[together + 1], pair)]
         product[first] = formulary.products.index(pair)
         is_dispensed[first + 1] = False
-    person, start, product = person[is_dispensed], start[is_dispensed], product[is_dispensed]
+    person, visit, start, product = (each[is_dispensed] for each in (person, visit, start, product))
 
     size = len(person)
     frailty = lives.histories.people.frailty[person]
@@ -162,6 +162,8 @@ def _record_fills(
     stop = np.minimum(start + persistence.astype(np.int64), last_day[person])
     gives_up = (outcome_day[person] > start) & (rng.random(size) < 0.5)
     stop = np.where(gives_up, np.minimum(stop, outcome_day[person]), stop)
+    if lives.visits.stop is not None:
+        stop = np.minimum(lives.visits.stop[person, visit], last_day[person])
     supply = np.where(rng.random(size) < 0.1, 90, 30)
 
     counts = (stop - start) // supply + 1

@@ -54,6 +54,8 @@ COMPLAINTS = _conditions("""
     78900 R109  abdominal pain
 """)
 OMINOUS_COMPLAINTS = np.arange(len(COMPLAINTS)) < 4
+# With `recurring_code`, each check-up codes one of these two complaints: back pain or headache.
+RECURRING, NOT_RECURRING = 5, 6
 ACUTE = _conditions("""
     41071 I214 myocardial infarction
     486   J189 pneumonia

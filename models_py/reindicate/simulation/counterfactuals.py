@@ -13,15 +13,24 @@ import polars as pl
 from scipy.special import expit, logit, logsumexp
 
 from reindicate.errors import ReindicateError
-from reindicate.simulation.effects import DEATH
-from reindicate.simulation.hazards import Hazard
-from reindicate.simulation.prescribing import FREE, NO_DRUG, Visits, favourite
-from reindicate.simulation.timeline import FIRST_DATE, HORIZON
+from reindicate.simulation.formulary import FIRST_INGREDIENT_ID
+from reindicate.simulation.prescribing import FREE, NO_DRUG, favourite
+from reindicate.simulation.timeline import FIRST_DATE, HORIZON, NEVER
+from reindicate.simulation.true_risks import Starters
 from reindicate.simulation.world import CHUNK_PEOPLE, FIRST_PERSON_ID, Lives, World
 
 # The arms' proportion in the target populations of `ate` and `overlap`.
 USER_SHARE = 0.25
-INTEGRATION_STEPS = 12
+MEMBERS_PER_BATCH = 5_000
+ARMS = ("user", "comparator")
+MEASURES = ("risk", "late_events", "late_days")
+TOTALS = ("weight", *(f"{measure}_as_{arm}" for arm in ARMS for measure in MEASURES))
+TOTALS_KEY = {
+    "trial_id": pl.Int64,
+    "outcome": pl.String,
+    "is_user": pl.Boolean,
+    "comparator_id": pl.String,
+}
 
 
 @dataclass(frozen=True)
@@ -34,18 +43,17 @@ class TrialDrugs:
     """The ratio among all who are eligible, before any sampling. Only `overlap` needs it."""
 
 
-def true_effects(
+def true_totals(
     world: World,
     trials: dict[int, TrialDrugs],
     members: pl.DataFrame,
     estimand: Literal["att", "ate", "overlap"],
     horizon: int = HORIZON,
 ) -> pl.DataFrame:
-    """One row per trial and outcome, from members' trial_id, person_id, index_date and is_user.
+    """Members' true risks in both arms, added up by the comparator that they took or would take.
 
-    The horizon is at most HORIZON.
-    Nobody is lost to follow-up. Death competes where the format records it, and is otherwise
-    removed, as treating it as censoring does. A combination has a truth under `att` only.
+    `members` has trial_id, person_id, index_date and is_user. The horizon is at most HORIZON.
+    A combination has a truth under `att` only.
     """
     position = pl.col("person_id") - FIRST_PERSON_ID
     known = [at for at, trial in trials.items() if estimand == "att" or not trial.is_combination]
@@ -56,120 +64,126 @@ def true_effects(
         person=position % CHUNK_PEOPLE,
         day=(pl.col("index_date") - FIRST_DATE).dt.total_days(),
     )
-    sums = []
-    for (chunk,), in_chunk in members.group_by("chunk"):
+    schema = pl.Schema(TOTALS_KEY | dict.fromkeys(TOTALS, pl.Float64))
+    parts = [schema.to_frame()]
+    for (chunk,), in_chunk in members.group_by("chunk", maintain_order=True):
         if not 0 <= chunk < world.n_chunks:
             raise _not_as_simulated()
         lives = world.lives(chunk)
-        onsets = world.event_times(lives).outcomes
+        times = world.event_times(lives)
         utility = world.prescriber.utility(lives.histories) if estimand == "overlap" else None
-        for (trial_id, is_user), arm in in_chunk.group_by("trial_id", "is_user"):
-            person, day = arm["person"].to_numpy(), arm["day"].to_numpy()
-            switch = ArmSwitch(world, lives, trials[trial_id], is_user, person, day)
-            weight = np.ones(len(day)) if utility is None else switch.overlap_weight(utility)
-            courses = (switch.factual, switch.counterfactual)[:: 1 if is_user else -1]
-            risks = [true_risks(world, lives, person, day, drugs, horizon) for drugs in courses]
-            for outcome, onset in enumerate(onsets):
-                at_risk = weight * switch.is_possible * (onset[person] > day)
-                totals = (at_risk.sum(), *(at_risk @ risk[outcome] for risk in risks))
-                sums.append((trial_id, is_user, outcome, *totals))
-    return _contrast(sums, [outcome.name for outcome in world.codebook.outcomes])
+        for batch in in_chunk.iter_slices(MEMBERS_PER_BATCH):
+            switch = ArmSwitch(world, lives, trials, batch)
+            starters = Starters(world, lives, times, switch.person, switch.day)
+            weight = starters.is_at_risk * switch.is_possible
+            if utility is not None:
+                weight = weight * switch.overlap_weight(utility)
+            values = [weight]
+            for drugs in (switch.as_user, switch.as_comparator):
+                late = starters.late_window(drugs, horizon, switch.last_day_on(drugs))
+                values += [weight * each for each in (starters.risks(drugs, horizon), *late)]
+            key = batch.select("trial_id", "is_user", comparator_id=switch.comparator_ids)
+            for at, outcome in enumerate(world.codebook.outcomes):
+                totals = {name: each[at] for name, each in zip(TOTALS, values, strict=True)}
+                rows = key.with_columns(outcome=pl.lit(outcome.name), **totals)
+                parts.append(_add_up(rows.select(schema.names()).cast(schema), *TOTALS_KEY))
+    return _add_up(pl.concat(parts), *TOTALS_KEY)
+
+
+def true_effects(totals: pl.DataFrame, left_out: pl.DataFrame | None = None) -> pl.DataFrame:
+    """One row for each trial and outcome of `true_totals`, against the comparators that remain.
+
+    `left_out` has the trial_id, outcome and comparator_id of those that do not.
+    """
+    arm = ("trial_id", "outcome", "is_user")
+    kept = totals if left_out is None else totals.join(left_out, left_out.columns, how="anti")
+    arms = _add_up(kept, *arm).join(_add_up(totals, *arm), arm, suffix="_all")
+    # Users stay in the trial whichever comparator they would have taken. Those whose choice
+    # remains stand for them all, scaled to the risk of them all.
+    size = (
+        pl.when("is_user")
+        .then(pl.col("weight_all") * pl.col("risk_as_user") / pl.col("risk_as_user_all"))
+        .otherwise("weight")
+    )
+    share = pl.when("is_user").then(USER_SHARE).otherwise(1 - USER_SHARE)
+
+    def mean(total: str) -> pl.Expr:
+        return (share * pl.col(total) / size).sum() / share.sum()
+
+    user_rate, comparator_rate = (
+        mean(f"late_events_as_{each}") / mean(f"late_days_as_{each}") for each in ARMS
+    )
+    return (
+        arms.filter(pl.col("weight") > 0)
+        .group_by("trial_id", "outcome")
+        .agg(
+            true_risk_difference=mean("risk_as_user") - mean("risk_as_comparator"),
+            true_risk_ratio=mean("risk_as_user") / mean("risk_as_comparator"),
+            true_late_hazard_ratio=(user_rate / comparator_rate).fill_nan(None),
+        )
+        .sort("trial_id", "outcome")
+    )
 
 
 class ArmSwitch:
-    """The drugs of some members of one arm, as they were and as they would be in the other."""
+    """The drugs that some members of a chunk would take over their lives, in each arm."""
 
     def __init__(
-        self,
-        world: World,
-        lives: Lives,
-        trial: TrialDrugs,
-        is_user: bool,
-        person: np.ndarray,
-        day: np.ndarray,
+        self, world: World, lives: Lives, trials: dict[int, TrialDrugs], members: pl.DataFrame
     ) -> None:
-        own, other = (trial.drugs, trial.comparators)[:: 1 if is_user else -1]
-        if person.max() >= len(lives.drugs):
+        self.person, self.day = members["person"].to_numpy(), members["day"].to_numpy()
+        if self.person.max() >= len(lives.drugs):
             raise _not_as_simulated()
-        self._trial = trial
-        self.factual = lives.drugs[person]
-        visits: Visits = lives.visits.of_people(person)
-        is_own = np.isin(self.factual, own)
-        is_index = is_own & (visits.day == day[:, None])
+        trial_ids, trial = np.unique(members["trial_id"].to_numpy(), return_inverse=True)
+        # For each trial, its users' drugs and its comparators'. The last column is NO_DRUG.
+        arms = np.zeros((2, len(trial_ids), world.formulary.size + 1), dtype=bool)
+        for at, trial_id in enumerate(trial_ids):
+            arms[0, at, trials[trial_id].drugs] = arms[1, at, trials[trial_id].comparators] = True
+        self._arms = arms[:, trial]
+        self._odds = np.array([trials[each].users_per_comparator for each in trial_ids])[trial]
+        self._classes = np.append(world.formulary.classes, NO_DRUG)
+
+        is_user = members["is_user"].to_numpy()[:, None]
+        own, other = np.where(is_user, self._arms, self._arms[::-1])
+        factual = lives.drugs[self.person]
+        self._visits = visits = lives.visits.of_people(self.person)
+        is_own = np.take_along_axis(own, factual, axis=1)
+        is_index = is_own & (visits.day == self.day[:, None])
         if not is_index.any(axis=1).all():
             raise _not_as_simulated()
-        index = (np.arange(len(person)), is_index.argmax(axis=1))
-        is_past = visits.day <= day[:, None]
+        self._index = index = (np.arange(len(factual)), is_index.argmax(axis=1))
+        is_past = visits.day <= self.day[:, None]
 
         # A user of a combination also loses its first drug, which comparators never had.
-        kept = np.where(is_past & ~(is_own & is_user), self.factual, NO_DRUG)
+        kept = np.where(is_past & ~(is_own & is_user), factual, NO_DRUG)
         kept[index] = NO_DRUG
-        self._position, self._pull = visits.position[index], world.prescriber.pull(kept)
+        self._pull = world.prescriber.pull(kept)
         # With Gumbel noise, the favourite among the other arm's drugs is distributed as the
         # choice of a member of that arm with the same record.
-        choice = favourite((visits.preference[self._position] + self._pull)[:, other])
-        self.is_possible = choice != NO_DRUG
-        kept[index] = np.where(self.is_possible, np.asarray(other)[choice], NO_DRUG)
-        self.counterfactual = world.prescriber.choose(visits, np.where(is_past, kept, FREE))
+        score = visits.preference[visits.position[index]] + self._pull
+        kept[index] = favourite(np.where(other[:, :-1], score, -np.inf))
+        self.is_possible = kept[index] != NO_DRUG
+        counterfactual = world.prescriber.choose(visits, np.where(is_past, kept, FREE))
+        self.as_user = np.where(is_user, factual, counterfactual)
+        self.as_comparator = np.where(is_user, counterfactual, factual)
+        self.comparator_ids = pl.Series(self.as_comparator[index] + FIRST_INGREDIENT_ID)
+
+    def last_day_on(self, drugs: np.ndarray) -> np.ndarray:
+        """The day that the index drug's effect ends, or that another of its class is started."""
+        visits, classes = self._visits, self._classes[drugs]
+        is_switch = (classes == classes[self._index][:, None]) & (visits.day > self.day[:, None])
+        switch = np.where(is_switch, visits.day, NEVER).min(axis=1)
+        return switch if visits.stop is None else np.minimum(switch, visits.stop[self._index])
 
     def overlap_weight(self, utility: np.ndarray) -> np.ndarray:
         """A user's true chance of being a comparator."""
-        trial, score = self._trial, utility[self._position] + self._pull
-        log_odds = logsumexp(score[:, trial.drugs], 1) - logsumexp(score[:, trial.comparators], 1)
-        return expit(np.log(trial.users_per_comparator) - logit(USER_SHARE) - log_odds)
+        score = utility[self._visits.position[self._index]] + self._pull
+        users, comparators = logsumexp(np.where(self._arms[..., :-1], score, -np.inf), axis=2)
+        return expit(np.log(self._odds) - logit(USER_SHARE) - users + comparators)
 
 
-def true_risks(
-    world: World, lives: Lives, person: np.ndarray, day: np.ndarray, drugs: np.ndarray, horizon: int
-) -> np.ndarray:
-    """Per outcome and row, the risk within the horizon of one who is alive and free of it."""
-    start = day[:, None]
-    visit_days = np.clip(lives.visits.day[person], start, start + horizon)
-    steps = start + np.linspace(0, horizon, INTEGRATION_STEPS + 1).astype(np.int64)
-    unsorted = np.hstack([visit_days, steps])
-    order = np.argsort(unsorted, axis=1, kind="stable")
-    edges = np.take_along_axis(unsorted, order, axis=1)
-    visits_so_far = np.cumsum(order < visit_days.shape[1], axis=1)[:, :-1]
-
-    def increments(hazard: Hazard, outcome: int) -> np.ndarray:
-        multipliers = np.take_along_axis(
-            world.effects.multipliers(drugs, outcome), visits_so_far, 1
-        )
-        return np.diff(hazard.until(person[:, None], edges)) * multipliers
-
-    dying = increments(lives.hazards.death, DEATH) if world.settings.records_death else 0.0
-    risks = []
-    for outcome, hazard in enumerate(lives.hazards.outcomes):
-        falling_ill = increments(hazard, outcome)
-        either = falling_ill + dying
-        leaves = np.exp(either - np.cumsum(either, axis=1)) * -np.expm1(-either)
-        risks.append((leaves * falling_ill / np.maximum(either, 1e-300)).sum(axis=1))
-    return np.array(risks)
-
-
-def _contrast(sums: list[tuple], outcomes: list[str]) -> pl.DataFrame:
-    schema = {"trial_id": pl.Int64, "is_user": pl.Boolean, "outcome": pl.Int64}
-    totals = dict.fromkeys(("weight", "as_user", "as_comparator"), pl.Float64)
-    arms = (
-        pl.DataFrame(sums, {**schema, **totals}, orient="row")
-        .sort(pl.all())
-        .group_by("trial_id", "outcome", "is_user")
-        .sum()
-        .filter(pl.col("weight") > 0)
-    )
-    share = pl.when("is_user").then(USER_SHARE).otherwise(1 - USER_SHARE)
-    as_user, as_comparator = (
-        (share * pl.col(total) / pl.col("weight")).sum() / share.sum()
-        for total in ("as_user", "as_comparator")
-    )
-    return (
-        arms.group_by("trial_id", "outcome")
-        .agg(true_risk_difference=as_user - as_comparator, true_risk_ratio=as_user / as_comparator)
-        .sort("trial_id", "outcome")
-        .with_columns(
-            pl.col("outcome").replace_strict(dict(enumerate(outcomes)), return_dtype=pl.String)
-        )
-    )
+def _add_up(totals: pl.DataFrame, *key: str) -> pl.DataFrame:
+    return totals.group_by(key, maintain_order=True).agg(pl.col(TOTALS).sum())
 
 
 def _not_as_simulated() -> ReindicateError:

@@ -1,4 +1,4 @@
-"""The planted effects. A drug acts from the day after its first fill onwards."""
+"""The planted effects. A drug acts from the day after its first fill."""
 
 from dataclasses import dataclass
 
@@ -6,13 +6,16 @@ import numpy as np
 import polars as pl
 
 from reindicate.errors import ReindicateError
+from reindicate.simulation.biases import Biases
 from reindicate.simulation.formulary import CLASS_SIZE, Formulary
+from reindicate.simulation.prescribing import Schedule
 from reindicate.simulation.settings import Settings
 
 HELPFUL = 0.6
 HARMFUL = 1.5
 SYNERGY = 0.5
 LETHAL = 6.0
+GRADED_BENEFITS = (0.6, 0.8)
 DEATH = -1
 
 
@@ -26,11 +29,14 @@ class Effects:
     def can_change(self, outcome: int) -> bool:
         return bool((self.hazard_ratios[:, outcome] != 1).any() or (self.synergy and outcome == 0))
 
-    def multipliers(self, drugs: np.ndarray, outcome: int) -> np.ndarray:
-        """Each row's hazard ratio before its first visit, and after each of its visits."""
-        after = np.cumprod(self.hazard_ratios[drugs, outcome], axis=1)
+    def multipliers(self, drugs: np.ndarray, schedule: Schedule, outcome: int) -> np.ndarray:
+        """Each row's hazard ratio before the first day of its schedule, and after each day."""
+        drugs = np.take_along_axis(drugs, schedule.visit, axis=1)
+        ratios = self.hazard_ratios[:, outcome]
+        after = np.cumprod(np.array([ratios, 1 / ratios])[schedule.is_stop, drugs], axis=1)
         if self.synergy and outcome == 0:
-            after[np.cumsum(np.isin(drugs, self.synergy), axis=1) == 2] *= SYNERGY
+            changes = np.isin(drugs, self.synergy) * (1 - 2 * schedule.is_stop)
+            after[np.cumsum(changes, axis=1) == 2] *= SYNERGY
         return np.column_stack([np.ones(len(drugs)), after])
 
     def table(self, formulary: Formulary, outcomes: list[str]) -> pl.DataFrame:
@@ -48,7 +54,9 @@ class Effects:
         return pl.DataFrame(rows, ["drug_id", "drug_name", "outcome", "hazard_ratio"], orient="row")
 
 
-def plant_effects(rng: np.random.Generator, settings: Settings, formulary: Formulary) -> Effects:
+def plant_effects(
+    rng: np.random.Generator, settings: Settings, formulary: Formulary, biases: Biases
+) -> Effects:
     """No drug gets two kinds of effect on one outcome."""
     ratios = np.ones((formulary.size + 1, settings.outcomes + 1))
     synergy = formulary.companions[0] if settings.synergy else None
@@ -69,6 +77,15 @@ def plant_effects(rng: np.random.Generator, settings: Settings, formulary: Formu
         planted += [HARMFUL] * round(0.3 * formulary.size)
     for outcome in range(settings.outcomes):
         ratios[_take(rng, free, len(planted)), outcome] = planted
+        if settings.graded_effects:
+            count = max(1, formulary.size // 10)
+            inert = free[ratios[free, outcome] == 1]
+            drugs = _take(rng, inert, 2 * count)
+            if settings.concentrated_effects:
+                by_bias = inert[np.argsort(-biases.health_seeking[inert])]
+                drugs = np.concatenate([by_bias[:count], by_bias[-count:]])
+            benefits, harms = np.exp(rng.uniform(*np.log(GRADED_BENEFITS), (2, count)))
+            ratios[drugs, outcome] = np.concatenate([benefits, 1 / harms]).round(2)
     return Effects(ratios, synergy)
 
 

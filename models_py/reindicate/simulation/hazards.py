@@ -16,6 +16,9 @@ N_STEPS = NEVER // STEP_DAYS + 2
 # Outcomes share a few patterns of risk over time, which keeps fifty of them as cheap as three.
 MAX_PATTERNS = 3
 FIRST_OUTCOME_RISKS = (0.2, 0.12, 0.1, 0.08)
+RARE_OUTCOME_RISK, RARE_CONTROL_RISKS = 0.02, (0.001, 0.03)
+# The direction in which health seeking moves the negative controls, beside that of the outcomes.
+CONTROL_DIRECTIONS = {"no": 0, "same": 1, "opposite": -1, "unrelated": 0}
 
 
 @dataclass(frozen=True)
@@ -108,6 +111,10 @@ class Prognosis:
         ) * [1, 1, 1, 1, settings.hidden_confounder]
         risks = rng.uniform(0.03, 0.08, n_outcomes + n_controls)
         risks[: min(n_outcomes, 4)] = FIRST_OUTCOME_RISKS[:n_outcomes]
+        if settings.rare_outcomes:
+            risks[:n_outcomes] = RARE_OUTCOME_RISK
+            risks[n_outcomes:] = np.exp(rng.uniform(*np.log(RARE_CONTROL_RISKS), n_controls))
+        self._bias_weights = _draw_bias_weights(rng.spawn(1)[0], settings)
         self._n_outcomes = n_outcomes
         self._scales = np.ones(len(risks))
         unscaled = self.hazards(rng, pilot)
@@ -122,6 +129,7 @@ class Prognosis:
         people = histories.people
         traits = [people.age, people.is_male, people.frailty, people.utilisation, people.hidden]
         log_levels = self._weights @ np.array(traits)
+        log_levels += self._bias_weights @ np.array([people.health_seeking, people.severity])
         levels = self._scales[:, None] * np.exp(log_levels + rng.normal(0, 0.3, log_levels.shape))
         curves = [pattern.accumulate(histories) for pattern in self._patterns]
         control_curves = self._control_pattern.accumulate(histories)
@@ -138,15 +146,31 @@ class Prognosis:
         )
 
 
+def cumulative_hazards(
+    hazard: Hazard, person: np.ndarray, days: np.ndarray, multipliers: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The hazard added up to the start and to each of `days`: without drugs, and with them."""
+    untreated = np.pad(hazard.until(person[:, None], days), ((0, 0), (1, 0)))
+    treated = np.pad(np.cumsum(np.diff(untreated) * multipliers[:, :-1], axis=1), ((0, 0), (1, 0)))
+    return untreated, treated
+
+
 def treated_event_times(
-    hazard: Hazard, visit_days: np.ndarray, multipliers: np.ndarray, threshold: np.ndarray
+    hazard: Hazard, days: np.ndarray, multipliers: np.ndarray, threshold: np.ndarray
 ) -> np.ndarray:
     """When the hazard, as drugs multiply it, has added up to each person's `threshold`."""
     person = np.arange(len(threshold))
-    untreated = np.pad(hazard.until(person[:, None], visit_days), ((0, 0), (1, 0)))
-    treated = np.pad(np.cumsum(np.diff(untreated) * multipliers[:, :-1], axis=1), ((0, 0), (1, 0)))
+    untreated, treated = cumulative_hazards(hazard, person, days, multipliers)
     last = (person, (treated <= threshold[:, None]).sum(axis=1) - 1)
     return hazard.reaches(untreated[last] + (threshold - treated[last]) / multipliers[last])
+
+
+def _draw_bias_weights(rng: np.random.Generator, settings: Settings) -> np.ndarray:
+    """Log hazard ratios of health seeking and severity: a row per outcome, then per control."""
+    outcomes = rng.normal([-0.5, 0.8], 0.08, (settings.outcomes, 2))
+    outcomes *= [settings.healthy_users != "no", settings.recurring_code]
+    controls = rng.normal(-0.45, 0.15, (settings.negative_controls, 1))
+    return np.vstack([outcomes, controls * [CONTROL_DIRECTIONS[settings.healthy_users], 0]])
 
 
 def _from_entry(rate: np.ndarray, histories: MedicalHistories) -> np.ndarray:

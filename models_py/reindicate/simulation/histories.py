@@ -8,7 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from reindicate.simulation.conditions import ACUTE, CHRONIC, COMPLAINTS, FLARES, FRAILTY
+from reindicate.simulation.conditions import (
+    ACUTE,
+    CHRONIC,
+    COMPLAINTS,
+    FLARES,
+    FRAILTY,
+    NOT_RECURRING,
+    RECURRING,
+)
+from reindicate.simulation.settings import Settings
 from reindicate.simulation.timeline import (
     FIRST_DATE,
     HORIZON,
@@ -24,6 +33,7 @@ from reindicate.simulation.timeline import (
 # Under a year, so that whatever drives loss of enrolment is on record by any index date.
 DAYS_TO_RECORD_PREVALENT = 300
 MAX_SPELLS = 32
+CHECK_UPS_PER_YEAR = 10
 
 
 @dataclass(frozen=True)
@@ -40,6 +50,9 @@ class People:
     utilisation: np.ndarray
     """Log of the person's rate of visits. Prescribers see only the visits."""
     hidden: np.ndarray
+    health_seeking: np.ndarray
+    severity: np.ndarray
+    """Decides how often the recurring code is seen, if there is one."""
 
     def __len__(self) -> int:
         return len(self.entry)
@@ -78,7 +91,7 @@ def first_codings(coded: np.ndarray) -> Events:
 
 
 def draw_histories(
-    rng: np.random.Generator, size: int, prescribing_rate: float, frequent_visitors: int = 0
+    rng: np.random.Generator, size: int, settings: Settings, frequent_visitors: int = 0
 ) -> MedicalHistories:
     people = _draw_people(rng, size)
     diagnosed = people.entry + rng.integers(0, 500, size)
@@ -86,16 +99,20 @@ def draw_histories(
     acute = _draw_acute(rng, people)
     flares, remissions = _draw_relapses(rng, people)
     prescribing = _draw_prescribing(
-        rng, people, first_codings(chronic_coded), acute, flares, prescribing_rate
+        rng, people, first_codings(chronic_coded), acute, flares, settings.prescribing_rate
     )
     visits_per_year = 4.8 * np.exp(people.utilisation)
     visits_per_year[:frequent_visitors] = 2 * YEAR
     routine = Events.of(*poisson_days(rng, visits_per_year, people.entry, people.last_day))
+    diagnosed = np.where(rng.random(size) < 0.97, diagnosed, NEVER)
+    complaints = _draw_complaints(rng, people, prescribing)
+    if settings.recurring_code:
+        complaints = Events.merge(complaints, _draw_check_ups(rng, people))
     return MedicalHistories(
         people=people,
-        disease_coded=np.where(rng.random(size) < 0.97, diagnosed, NEVER),
+        disease_coded=people.entry if settings.universal_disease else diagnosed,
         chronic_coded=chronic_coded,
-        complaints=_draw_complaints(rng, people, prescribing),
+        complaints=complaints,
         acute=acute,
         flares=flares,
         remissions=remissions,
@@ -113,6 +130,7 @@ def _draw_people(rng: np.random.Generator, size: int) -> People:
     coded = entry[:, None] + rng.integers(0, DAYS_TO_RECORD_PREVALENT, is_frail.shape)
     frailty = is_frail.sum(axis=1)
     days_enrolled = rng.exponential(YEAR / (0.07 * np.exp(0.4 * frailty - 0.15 * age)))
+    health_seeking, severity = rng.spawn(1)[0].normal(0, 1, (2, size))
     return People(
         birth_year=FIRST_DATE.year + ((entry + 1) / YEAR).astype(np.int64) - years_old,
         age=age,
@@ -122,6 +140,8 @@ def _draw_people(rng: np.random.Generator, size: int) -> People:
         frailty_coded=np.where(is_frail, coded, NEVER),
         utilisation=0.12 * frailty + 0.08 * age + rng.normal(-0.18, 0.45, size),
         hidden=rng.normal(0, 1, size),
+        health_seeking=health_seeking,
+        severity=severity,
     )
 
 
@@ -195,6 +215,13 @@ def _draw_complaints(rng: np.random.Generator, people: People, prescribing: Even
     )
     kind = rng.integers(0, len(COMPLAINTS), len(complaints))
     return Events(complaints.person, complaints.day, kind)
+
+
+def _draw_check_ups(rng: np.random.Generator, people: People) -> Events:
+    """Everyone has them equally often, so the number of visits says nothing about severity."""
+    person, day = poisson_days(rng, CHECK_UPS_PER_YEAR, people.entry, people.last_day)
+    recurs = rng.random(len(day)) < expit(1.2 * people.severity[person])
+    return Events.of(person, day, np.where(recurs, RECURRING, NOT_RECURRING))
 
 
 def by_person(events: Events, n_people: int) -> np.ndarray:

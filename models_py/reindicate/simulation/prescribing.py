@@ -1,7 +1,7 @@
 """Which drug is started at each prescribing visit.
 
-A prescriber sees the record up to and including that day, and nothing else unless the hidden
-confounder is on. An oracle that reads the same record is therefore unbiased.
+A prescriber sees the record up to and including that day, so an oracle that reads the same record
+is unbiased. The exceptions are the hidden confounder, healthy users and late coding.
 """
 
 from dataclasses import dataclass
@@ -9,15 +9,39 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from reindicate.simulation.conditions import ACUTE, CHRONIC, COMPLAINTS, FLARES, OMINOUS_COMPLAINTS
+from reindicate.simulation.biases import Biases
+from reindicate.simulation.conditions import (
+    ACUTE,
+    CHRONIC,
+    COMPLAINTS,
+    FLARES,
+    OMINOUS_COMPLAINTS,
+    RECURRING,
+)
 from reindicate.simulation.formulary import Formulary
-from reindicate.simulation.histories import MedicalHistories, by_person, first_codings
+from reindicate.simulation.histories import (
+    CHECK_UPS_PER_YEAR,
+    MedicalHistories,
+    by_person,
+    first_codings,
+)
+from reindicate.simulation.settings import Settings
 from reindicate.simulation.timeline import NEVER, YEAR, Events
 
 NO_DRUG = -1
 FREE = -2
 # Log odds that a drug gains once its companion is taken.
 COMPANION_PULL = 1.9
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """The days on which drugs start and stop acting, a row per person in time order."""
+
+    day: np.ndarray
+    visit: np.ndarray
+    """The column of the visit at which that drug was started."""
+    is_stop: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -30,14 +54,28 @@ class Visits:
     """Each visit's day, padded with NEVER."""
     preference: np.ndarray
     """Utility plus Gumbel noise, per visit and drug. Counterfactuals reuse the noise."""
+    stop: np.ndarray | None = None
+    """The day that each visit's drug, whichever it is, stops acting. None if effects last."""
 
     def of_people(self, person: np.ndarray) -> "Visits":
-        return Visits(self.position[person], self.day[person], self.preference)
+        stop = None if self.stop is None else self.stop[person]
+        return Visits(self.position[person], self.day[person], self.preference, stop)
+
+    def schedule(self) -> Schedule:
+        days = self.day if self.stop is None else np.hstack([self.day, self.stop])
+        order = np.argsort(days, axis=1, kind="stable")
+        is_stop, visit = np.divmod(order, self.day.shape[1])
+        return Schedule(np.take_along_axis(days, order, axis=1), visit, is_stop)
 
 
 class Prescriber:
     def __init__(
-        self, rng: np.random.Generator, formulary: Formulary, pilot: MedicalHistories, hidden: bool
+        self,
+        rng: np.random.Generator,
+        formulary: Formulary,
+        pilot: MedicalHistories,
+        settings: Settings,
+        biases: Biases,
     ) -> None:
         size = formulary.size
         record = _read_record(pilot)
@@ -58,7 +96,11 @@ class Prescriber:
         weights["recent_acute"] += 0.5 * for_the_unwell
         weights["in_flare"] += 0.35 * for_the_unwell
         self._weights = np.vstack(list(weights.values())).astype(np.float32)
-        self._hidden_weights = (by_drug(0.3, 1)[0] * hidden).astype(np.float32)
+        hidden = by_drug(0.3, 1)[0] * settings.hidden_confounder
+        self._bias_weights = np.array(
+            [hidden, biases.health_seeking, biases.recurrence], np.float32
+        )
+        self._effects_end = settings.effects_end
 
         # The last row stands for NO_DRUG.
         self._pull = np.zeros((size + 1, size), dtype=np.float32)
@@ -70,20 +112,36 @@ class Prescriber:
         np.fill_diagonal(self._pull, -np.inf)
 
         self._popularity = np.zeros(size, dtype=np.float32)
-        self._match_shares(pilot, share=softmax(rng.uniform(0, 0.2, size)))
+        log_share = rng.uniform(0, 0.2, size)
+        if settings.unequal_use:
+            log_share -= np.log(3 + rng.permutation(size))
+        self._match_shares(pilot, softmax(log_share))
         self._popularity[np.ravel(formulary.companions)] -= 0.15
 
     def utility(self, histories: MedicalHistories) -> np.ndarray:
         signs = np.hstack(list(_read_record(histories).values()), dtype=np.float32)
-        hidden = histories.people.hidden[histories.prescribing.person].astype(np.float32)
-        return self._popularity + signs @ self._weights + hidden[:, None] * self._hidden_weights
+        people, visit = histories.people, histories.prescribing
+        recurring = histories.complaints[histories.complaints.kind == RECURRING]
+        # Across people, a year's count has a standard deviation of about 3.
+        recurrence = (recurring.count_days(visit, 365) - CHECK_UPS_PER_YEAR / 2) / 3
+        traits = [people.hidden[visit.person], people.health_seeking[visit.person], recurrence]
+        bias = np.array(traits, np.float32).T @ self._bias_weights
+        return self._popularity + signs @ self._weights + bias
 
     def draw_visits(self, rng: np.random.Generator, histories: MedicalHistories) -> Visits:
         preference = self.utility(histories)
         noise = rng.standard_exponential(preference.shape, dtype=np.float32)
         preference -= np.log(noise + np.finfo(np.float32).tiny)
-        position = by_person(histories.prescribing, len(histories.people))
-        return Visits(position, np.append(histories.prescribing.day, NEVER)[position], preference)
+        starts = histories.prescribing
+        position = by_person(starts, len(histories.people))
+        day = np.append(starts.day, NEVER)[position]
+        if not self._effects_end:
+            return Visits(position, day, preference)
+        # Drugs started on one day stop together, since they may be one product.
+        first_that_day = np.searchsorted(starts.keys, starts.keys)
+        days_taken = rng.geometric(1 - 0.5 ** (1 / YEAR), len(starts))[first_that_day]
+        stop = np.minimum(day + np.append(days_taken, 0)[position], NEVER)
+        return Visits(position, day, preference, stop)
 
     def pull(self, taken: np.ndarray) -> np.ndarray:
         """What each row's earlier drugs add to the utilities: minus infinity for themselves."""

@@ -41,6 +41,24 @@ class Settings(BaseModel):
     """plant a drug that leaves the outcomes alone and multiplies mortality by six"""
     hidden_confounder: bool = False
     """add an unrecorded trait that moves prescribing, outcomes and negative controls"""
+    graded_effects: bool = False
+    """per outcome, plant a benefit (0.6 to 0.8) in a tenth of drugs and a like harm in a tenth"""
+    concentrated_effects: bool = False
+    """put the graded effects in the drugs that healthy users most favour and most avoid"""
+    effects_end: bool = False
+    """end each effect when its drug is stopped, which half of its users do each year"""
+    healthy_users: Literal["no", "same", "opposite", "unrelated"] = "no"
+    """add unrecorded health seeking, which moves negative controls as it does outcomes or not"""
+    late_coding: bool = False
+    """code outcomes a mean of six months after their onset, while symptoms sway prescribing"""
+    recurring_code: bool = False
+    """let prescribing and outcomes follow how often one code recurs"""
+    rare_outcomes: bool = False
+    """give outcomes a risk of 2%, and negative controls one of 0.1 to 3%"""
+    unequal_use: bool = False
+    """make each drug's use fall with its rank, as in real claims"""
+    universal_disease: bool = False
+    """give everyone the disease's code on their first day of enrolment"""
     format: Layout = "paper"
     """layout of the claims; paper is the trial-emulation paper's MarketScan extract"""
     file_type: FileType = "csv"
@@ -52,6 +70,8 @@ class Settings(BaseModel):
             raise ValueError("only OMOP comes as a DuckDB database; choose the format omop")
         if self.frequent_visitors > self.people:
             raise ValueError("there are more frequent visitors than people; ask for fewer")
+        if self.concentrated_effects and (self.healthy_users == "no" or not self.graded_effects):
+            raise ValueError("concentrated effects need both graded effects and healthy users")
         return self
 
     @property

@@ -26,6 +26,7 @@ def study_values(world: World) -> dict[str, Any]:
     users_per_drug = (
         INDEX_DATES_PER_PERSON * settings.prescribing_rate * settings.people / settings.drugs
     )
+    min_users = users_per_drug / (4 if settings.unequal_use else 2)
     return {
         "name": "simulated",
         "source": source,
@@ -35,7 +36,7 @@ def study_values(world: World) -> dict[str, Any]:
             "levels": ["ingredient"]
             + ["class"] * settings.class_effects
             + ["combination"] * settings.synergy,
-            "min_users": max(1, min(500, round(users_per_drug / 2))),
+            "min_users": max(1, min(500, round(min_users))),
         },
         "negative_controls": [_code_set(control) for control in world.codebook.controls],
     }

@@ -1,142 +1,139 @@
-"""Simulate one data set, screen it each way, and keep only its estimates beside the truth."""
+"""The slow stage of a validation: simulate a data set, build its cohorts, and train on them.
+
+What it leaves does not depend on how effects are estimated, so it can be scored many times.
+"""
 
 import shutil
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Literal
+from tempfile import TemporaryDirectory
 
-import polars as pl
+from pydantic import TypeAdapter
 
 import reindicate
 from reindicate.atomic import replacing
 from reindicate.fingerprints import files_fingerprint, fingerprint
-from reindicate.simulation.effects import SYNERGY
+from reindicate.propensity import FittedModels, fit_models
+from reindicate.propensity.cohorts import Cohorts
+from reindicate.protocols.trials.loading import load_cohorts
+from reindicate.runners import Progress, ignore_progress
 from reindicate.simulation.settings import Settings
 from reindicate.simulation.study_file import study_values
 from reindicate.simulation.study_folder import simulate
 from reindicate.simulation.world import World
 from reindicate.study import Study, StudyFolder, parse_study
+from reindicate.study.protocol_registry import Estimand
 from reindicate.validation.scenarios import ALL_LEVELS_SCENARIO
-from reindicate.validation.truth import TRIAL_KEY, trial_truths
+from reindicate.validation.truth import Truth
 from reindicate.warehouse import connect, refresh_cohorts
 
-# The code whose change makes a stored data set stale.
-DECIDING_CODE = (
-    *(f"{package}/**/*.py" for package in ("simulation", "estimators", "propensity", "protocols")),
+# The code whose change makes a prepared data set stale.
+PREPARING_CODE = (
+    *(f"{package}/**/*.py" for package in ("simulation", "propensity")),
+    "estimators/ridge.py",
+    "protocols/trials/loading.py",
+    "protocols/*/protocol.toml",
     "validation/data_sets.py",
     "validation/truth.py",
-    "dbt_project/models/cohorts/**/*.sql",
+    *(
+        f"dbt_project/models/{layer}/**/*.sql"
+        for layer in ("staging", "cleaning", "omop", "cohorts")
+    ),
 )
 
 
 @dataclass(frozen=True)
-class Methods:
-    protocols: Sequence[str] = ("new_user",)
-    propensity: Sequence[str] = ("lstm", "logistic")
-    estimand: Literal["att", "ate", "overlap"] = "att"
+class DataSet:
+    """What to simulate, and the methods that screen it."""
+
+    scenario: str
+    settings: Settings
+    protocols: tuple[str, ...] = ("new_user",)
+    propensity: tuple[str, ...] = ("lstm",)
+    estimand: Estimand = "att"
+
+    def name(self, code: tuple[str, ...]) -> str:
+        """A file name that changes with the data set, and with the files that match `code`."""
+        digest = fingerprint(_JSON.dump_json(self), _code_fingerprint(code))[:10]
+        return f"{self.scenario}-{self.settings.people}-{self.settings.seed}-{digest}"
+
+    def study(self, world: World, protocol: str, *models: str) -> Study:
+        values = study_values(world)
+        if self.scenario == ALL_LEVELS_SCENARIO:
+            values["candidates"]["levels"] = ["ingredient", "class", "combination"]
+        return parse_study(
+            values
+            | {
+                "design": {"protocol": protocol},
+                "analysis": {
+                    "propensity": list(models or self.propensity),
+                    "estimand": self.estimand,
+                },
+                "publish": {"min_cell_count": 1},
+            }
+        )
 
 
-def code_fingerprint() -> str:
-    return files_fingerprint(Path(reindicate.__file__).parent, *DECIDING_CODE)
+_JSON = TypeAdapter(DataSet)
 
 
-def stored_path(
-    directory: Path, scenario: str, settings: Settings, methods: Methods, code: str
-) -> Path:
-    digest = fingerprint(settings.model_dump(), asdict(methods), code)[:10]
-    return directory / f"{scenario}-{settings.people}-{settings.seed}-{digest}.parquet"
+@cache
+def _code_fingerprint(patterns: tuple[str, ...]) -> str:
+    return files_fingerprint(Path(reindicate.__file__).parent, *patterns)
 
 
-def screen_data_set(
-    path: Path,
-    scenario: str,
-    settings: Settings,
-    methods: Methods,
-    progress: Callable[[float], None],
-) -> None:
-    """Write one row per protocol, model and trial to `path`, whole or not at all."""
-    from reindicate.propensity import fit_models
-    from reindicate.protocols import estimate_study
-    from reindicate.protocols.trials.loading import load_cohorts
+class Prepared:
+    """A folder that `prepare` wrote: each protocol's warehouse, fitted models and truth."""
 
-    world = World(settings)
-    with _scratch_folder(path.parent) as scratch:
-        folder = simulate(scratch, settings)
-        studies = [_study(world, scenario, methods, protocol) for protocol in methods.protocols]
-        # The paper's cohorts depend on the future, so they have no causal contrast of their own.
-        # They are held to that of new users, under their estimand.
-        new_users = _study(world, scenario, methods, "new_user")
-        truths = _truths(folder, world, new_users, studies)
-        rows = []
-        for done, study in enumerate(studies):
-            refresh_cohorts(folder, study)
-            with connect(folder) as connection:
-                cohorts = load_cohorts(connection, study)
-            scores = fit_models(cohorts, study, _part(progress, 2 * done, 2 * len(studies)))
-            frames = estimate_study(
-                cohorts, scores, study, _part(progress, 2 * done + 1, 2 * len(studies))
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.data_set = _JSON.validate_json((path / "data_set.json").read_bytes())
+        self.world = World(self.data_set.settings)
+
+    def study(self, protocol: str = "new_user", *models: str) -> Study:
+        return self.data_set.study(self.world, protocol, *models)
+
+    def cohorts(self, protocol: str = "new_user") -> Cohorts:
+        with connect(StudyFolder.of(self.path / protocol)) as connection:
+            return load_cohorts(connection, self.study(protocol))
+
+    def fitted(self, protocol: str = "new_user") -> FittedModels:
+        return FittedModels.load(self.path / protocol / "models.npz")
+
+    def truth(self, protocol: str = "new_user") -> Truth:
+        return Truth.load(self.path / protocol)
+
+
+def prepare(data_set: DataSet, directory: Path, progress: Progress = ignore_progress) -> Prepared:
+    """Prepare a data set in a folder within `directory`, unless a current one is there."""
+    path = directory / data_set.name(PREPARING_CODE)
+    if not path.exists():
+        directory.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as draft, TemporaryDirectory(dir=draft.parent) as scratch:
+            draft.mkdir()
+            (draft / "data_set.json").write_bytes(_JSON.dump_json(data_set))
+            _fill(Prepared(draft), simulate(scratch, data_set.settings), progress)
+    return Prepared(path)
+
+
+def _fill(prepared: Prepared, simulated: StudyFolder, progress: Progress) -> None:
+    protocols = prepared.data_set.protocols
+    kept = {protocol: StudyFolder(prepared.path / protocol / "study.yml") for protocol in protocols}
+    # Cohorts that depend on the future have no causal contrast of their own. They are held to
+    # that of new users, under their estimand.
+    refresh_cohorts(simulated, prepared.study("new_user"))
+    with connect(simulated) as connection:
+        for protocol, folder in kept.items():
+            study = prepared.study(protocol)
+            truth = Truth.of(
+                connection, prepared.world, study.estimand, study.design.follow_up_days
             )
-            effects = frames["effect_estimates"].join(truths[study.estimand], TRIAL_KEY, how="left")
-            rows += [
-                effects.with_columns(direction=pl.col("risk_difference").sign()),
-                _synergies(frames["synergy_estimates"], world, study),
-            ]
-    trials = pl.concat(rows, how="diagonal_relaxed")
-    with replacing(path) as draft:
-        trials.with_columns(scenario=pl.lit(scenario), seed=settings.seed).write_parquet(draft)
-
-
-@contextmanager
-def _scratch_folder(directory: Path) -> Iterator[Path]:
-    """Always the same folder, so that what a killed run left is cleared by the next."""
-    scratch = directory / ".validation-scratch"
-    shutil.rmtree(scratch, ignore_errors=True)
-    try:
-        yield scratch
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-
-
-def _study(world: World, scenario: str, methods: Methods, protocol: str) -> Study:
-    values = study_values(world)
-    if scenario == ALL_LEVELS_SCENARIO:
-        values["candidates"]["levels"] = ["ingredient", "class", "combination"]
-    analysis = {"propensity": list(methods.propensity), "estimand": methods.estimand}
-    return parse_study(values | {"design": {"protocol": protocol}, "analysis": analysis})
-
-
-def _truths(
-    folder: StudyFolder, world: World, new_users: Study, studies: list[Study]
-) -> dict[str, pl.DataFrame]:
-    refresh_cohorts(folder, new_users)
-    with connect(folder) as connection:
-        return {
-            estimand: trial_truths(connection, world, estimand, new_users.design.follow_up_days)
-            for estimand in {study.estimand for study in studies}
-        }
-
-
-def _synergies(estimates: pl.DataFrame, world: World, study: Study) -> pl.DataFrame:
-    """Tests of synergy, as a level of their own that has findings but no risk difference."""
-    pair = [world.formulary.names[drug] for drug in world.effects.synergy or ()]
-    is_planted = (pl.col("outcome") == world.codebook.outcomes[0].name) & pl.all_horizontal(
-        pl.col("first_drug_name", "second_drug_name").is_in(pair)
-    )
-    return estimates.select(
-        *("drug_id", "drug_name", "outcome", "propensity_model", "status"),
-        "interaction_ratio",
-        # A pair that does not beat each of its drugs is not reported, whatever its q-value.
-        q_value=pl.when(pl.col("is_synergistic") | (pl.col("interaction_ratio") > 1)).then(
-            "q_value"
-        ),
-        level=pl.lit("synergy"),
-        protocol=pl.lit(study.design.protocol),
-        direction=(pl.col("interaction_ratio") - 1).sign(),
-        planted_hazard_ratio=pl.when(is_planted).then(SYNERGY).otherwise(1.0),
-    )
-
-
-def _part(progress: Callable[[float], None], done: int, parts: int) -> Callable[[float], None]:
-    return lambda share: progress((done + share) / parts)
+            folder.warehouse.parent.mkdir(parents=True)
+            truth.save(folder.root)
+    # new_user comes first, since its cohorts are already built.
+    for protocol in sorted(protocols, key=lambda name: name != "new_user"):
+        study, folder = prepared.study(protocol), kept[protocol]
+        refresh_cohorts(simulated, study)
+        shutil.copyfile(simulated.warehouse, folder.warehouse)
+        fit_models(prepared.cohorts(protocol), study, progress).save(folder.root / "models.npz")

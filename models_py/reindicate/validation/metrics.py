@@ -10,10 +10,15 @@ import numpy as np
 import polars as pl
 from scipy import stats
 
-from reindicate.simulation.effects import HARMFUL, HELPFUL
+from reindicate.simulation.effects import GRADED_BENEFITS
 
-METHOD = ["scenario", "level", "protocol", "propensity_model"]
+METHOD = ["level", "protocol", "propensity_model"]
 CONFIDENCE = 0.95
+Z = stats.norm.ppf((1 + CONFIDENCE) / 2)
+# An effect of this many standard errors has 80% power.
+POWERED = Z + stats.norm.ppf(0.8)
+# A class counts as planted only if its members' mean effect is as large as a planted drug's.
+WEAKEST_BENEFIT = max(GRADED_BENEFITS)
 
 
 class Figure(NamedTuple):
@@ -22,16 +27,32 @@ class Figure(NamedTuple):
     upper: float | None = None
 
 
-def summarise(trials: pl.DataFrame, fdr: float = 0.05) -> pl.DataFrame:
-    """One row per METHOD. Each figure is a struct of its value and its interval."""
-    rows = []
-    for method, totals in _totals_by_data_set(trials, fdr).group_by(METHOD, maintain_order=True):
-        rows.append(
-            dict(zip(METHOD, method, strict=True))
-            | {"n_data_sets": totals.height, "n_trials": totals["n"].sum()}
-            | {name: figure._asdict() for name, figure in _figures(totals).items()}
-        )
+def summarise(trials: pl.DataFrame) -> pl.DataFrame:
+    """One row per scenario and METHOD, and then for `all` scenarios if there are several.
+
+    Each figure is a struct of its value and its interval.
+    """
+    data_sets = _totals_by_data_set(trials)
+    if data_sets["scenario"].n_unique() > 1:
+        data_sets = pl.concat([data_sets, data_sets.with_columns(scenario=pl.lit("all"))])
+    key = ["scenario", *METHOD]
+    rows = [
+        dict(zip(key, method, strict=True))
+        | {"n_data_sets": totals.height, "n_trials": totals["n"].sum()}
+        | {name: figure._asdict() for name, figure in _figures(totals).items()}
+        | _counts(totals)
+        for method, totals in data_sets.group_by(key, maintain_order=True)
+    ]
     return pl.DataFrame(rows, infer_schema_length=None)
+
+
+def _counts(totals: pl.DataFrame) -> dict[str, str]:
+    total = totals.select("^n_.*$").sum().row(0, named=True)
+    return {
+        "false_candidates": "{n_unplanted_candidates} of {n_candidates}".format(**total),
+        "false_harms": "{n_unplanted_harms} of {n_harms}".format(**total),
+        "found_effects": "{n_powered_found} of {n_powered}".format(**total),
+    }
 
 
 def _figures(totals: pl.DataFrame) -> dict[str, Figure]:
@@ -51,46 +72,75 @@ def _figures(totals: pl.DataFrame) -> dict[str, Figure]:
         ),
         "coverage": _share(columns("n_estimated", "n_covered")),
         "calibrated_coverage": _share(columns("n_calibrated", "n_calibrated_covered")),
+        "late_coverage": _share(columns("n_late", "n_late_covered")),
         "ok": _share(columns("n", "n_ok")),
         "false_discovery_rate": _share(columns("n_data_sets", "false_share")),
         "unplanted_discovery_rate": _share(columns("n_data_sets", "unplanted_share")),
+        "false_harm_rate": _share(columns("n_data_sets", "false_harm_share")),
         "false_findings": _share(columns("n", "n_false_findings")),
         "power": _share(columns("n_planted", "n_found")),
+        "found": _share(columns("n_powered", "n_powered_found")),
     }
 
 
-def _totals_by_data_set(trials: pl.DataFrame, fdr: float) -> pl.DataFrame:
-    def covers(prefix: str, truth: str) -> pl.Expr:
-        return pl.col(truth).is_between(f"{prefix}ci_lower", f"{prefix}ci_upper")
+def _totals_by_data_set(trials: pl.DataFrame) -> pl.DataFrame:
+    return trials.group_by("scenario", *METHOD, "seed", maintain_order=True).agg(
+        n_data_sets=1, n=pl.len(), **_estimate_totals(), **_verdict_totals()
+    )
 
+
+def _estimate_totals() -> dict[str, pl.Expr]:
     error = pl.col("risk_difference") - pl.col("true_risk_difference")
     is_estimated = error.is_not_null() & pl.col("standard_error").is_not_null()
     error = error.filter(is_estimated)
-    planted = pl.col("planted_hazard_ratio")
-    planted_direction = (planted - 1).sign()
-    true_direction = pl.coalesce(pl.col("true_risk_difference").sign(), planted_direction)
-    is_finding = ((pl.col("status") == "ok") & (pl.col("q_value") < fdr)).fill_null(False)
-    is_candidate = is_finding & (pl.col("direction") < 0)
-    n_candidates = is_candidate.sum().clip(lower_bound=1)
-    is_planted = (planted <= HELPFUL) | (planted >= HARMFUL)
-    calibrated_covers = covers("calibrated_", "true_risk_ratio").filter("is_calibrated")
-    return trials.group_by(*METHOD, "seed", maintain_order=True).agg(
-        n_data_sets=1,
-        n=pl.len(),
-        n_ok=(pl.col("status") == "ok").sum(),
-        n_estimated=is_estimated.sum(),
-        error=error.sum(),
-        squared_error=(error**2).sum(),
-        variance=(pl.col("standard_error").filter(is_estimated) ** 2).sum(),
-        n_covered=covers("", "true_risk_difference").filter(is_estimated).sum(),
-        n_calibrated=calibrated_covers.count(),
-        n_calibrated_covered=calibrated_covers.sum(),
-        false_share=(is_candidate & (true_direction >= 0)).sum() / n_candidates,
-        unplanted_share=(is_candidate & (planted >= 1)).sum() / n_candidates,
-        n_false_findings=(is_finding & (pl.col("direction") != true_direction)).sum(),
-        n_planted=is_planted.sum(),
-        n_found=(is_planted & is_finding & (pl.col("direction") == planted_direction)).sum(),
+    covers = pl.col("true_risk_difference").is_between("ci_lower", "ci_upper")
+    # A trial that could not be calibrated is held to the interval that it has.
+    calibrated_covers = pl.col("true_risk_ratio").is_between(
+        *(pl.coalesce(f"calibrated_ci_{end}", f"rr_ci_{end}") for end in ("lower", "upper"))
     )
+    late_covers = pl.col("true_late_hazard_ratio").is_between("late_ci_lower", "late_ci_upper")
+    return {
+        "n_ok": (pl.col("status") == "ok").sum(),
+        "n_estimated": is_estimated.sum(),
+        "error": error.sum(),
+        "squared_error": (error**2).sum(),
+        "variance": (pl.col("standard_error").filter(is_estimated) ** 2).sum(),
+        "n_covered": covers.filter(is_estimated).sum(),
+        "n_calibrated": calibrated_covers.count(),
+        "n_calibrated_covered": calibrated_covers.sum(),
+        "n_late": late_covers.count(),
+        "n_late_covered": late_covers.sum(),
+    }
+
+
+def _verdict_totals() -> dict[str, pl.Expr]:
+    planted = pl.col("planted_hazard_ratio")
+    true_sign = pl.coalesce("true_risk_difference", planted - 1).sign()
+    reported_sign = pl.col("direction").replace_strict({"benefit": -1, "harm": 1}, default=None)
+    is_candidate, is_harm = (pl.col("verdict").eq_missing(each) for each in ("candidate", "harm"))
+    unplanted_candidates = (is_candidate & (planted >= 1)).sum()
+    unplanted_harms = (is_harm & (planted <= 1)).sum()
+    is_planted = (planted <= WEAKEST_BENEFIT) | (planted >= 1 / WEAKEST_BENEFIT)
+    is_found = is_planted & pl.when(planted < 1).then(is_candidate).otherwise(is_harm)
+    log_error = (pl.col("rr_ci_upper") / pl.col("rr_ci_lower")).log() / (2 * Z)
+    true_z = pl.col("true_risk_ratio").log().abs() / log_error
+    # A trial that failed has no standard error, and must not escape being counted as missed.
+    is_powered = is_planted & (true_z >= POWERED).fill_null(pl.col("status") == "failed")
+    n_candidates = is_candidate.sum().clip(lower_bound=1)
+    return {
+        "n_candidates": is_candidate.sum(),
+        "n_unplanted_candidates": unplanted_candidates,
+        "n_harms": is_harm.sum(),
+        "n_unplanted_harms": unplanted_harms,
+        "false_share": (is_candidate & (true_sign >= 0)).sum() / n_candidates,
+        "unplanted_share": unplanted_candidates / n_candidates,
+        "false_harm_share": unplanted_harms / is_harm.sum().clip(lower_bound=1),
+        "n_false_findings": ((pl.col("status") == "ok") & (reported_sign != true_sign)).sum(),
+        "n_planted": is_planted.sum(),
+        "n_found": is_found.sum(),
+        "n_powered": is_powered.sum(),
+        "n_powered_found": (is_powered & is_found).sum(),
+    }
 
 
 def _jackknife(
@@ -116,7 +166,7 @@ def _share(totals: np.ndarray) -> Figure:
     if share is None or lower is None or upper is None:
         return Figure(share)
     size = totals[:, 0].sum()
-    variance = ((upper - lower) / 2 / stats.norm.ppf((1 + CONFIDENCE) / 2)) ** 2
+    variance = ((upper - lower) / 2 / Z) ** 2
     if variance > 0:
         size = min(size, share * (1 - share) / variance)
     hits, misses, tail = size * share, size * (1 - share), (1 - CONFIDENCE) / 2

@@ -1,19 +1,22 @@
 """The truth of the trials in a warehouse of simulated claims, for their actual members."""
 
-from typing import Literal
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Self
 
 import duckdb
 import numpy as np
 import polars as pl
 
 from reindicate.errors import ReindicateError
-from reindicate.simulation.counterfactuals import TrialDrugs, true_effects
+from reindicate.simulation.counterfactuals import TrialDrugs, true_effects, true_totals
 from reindicate.simulation.effects import DEATH, SYNERGY
 from reindicate.simulation.formulary import FIRST_INGREDIENT_ID
 from reindicate.simulation.study_file import study_values
 from reindicate.simulation.timeline import HORIZON
 from reindicate.simulation.world import World
 from reindicate.study import Study, parse_study
+from reindicate.study.protocol_registry import Estimand
 
 TRIAL_KEY = ["level", "drug_id", "outcome", "comparator"]
 # The mean over this many members misses the mean over all by about 0.001 or less.
@@ -41,40 +44,83 @@ def require_known_truth(study: Study, world: World) -> None:
             )
 
 
-def trial_truths(
-    connection: duckdb.DuckDBPyConnection,
-    world: World,
-    estimand: Literal["att", "ate", "overlap"],
-    horizon: int,
-) -> pl.DataFrame:
-    """One row per TRIAL_KEY: planted_hazard_ratio, true_risk_difference and true_risk_ratio.
+@dataclass(frozen=True)
+class Truth:
+    """What is known of a warehouse's trials before their pools are audited."""
 
-    The warehouse must hold `new_user` cohorts.
-    """
-    trials = _read_trials(connection)
-    outcomes = [outcome.name for outcome in world.codebook.outcomes]
-    planted = pl.DataFrame(
-        [
-            (trial_id, name, planted_hazard_ratio(world, drugs, level, outcome))
-            for trial_id, drugs, level in trials.select("trial_id", "drugs", "level").iter_rows()
-            for outcome, name in enumerate(outcomes)
-        ],
-        {"trial_id": pl.Int64, "outcome": pl.String, "planted_hazard_ratio": pl.Float64},
-        orient="row",
-    )
-    truths = trials.join(planted, on="trial_id")
-    if any(map(world.effects.can_change, [DEATH, *range(len(outcomes))])):
+    planted: pl.DataFrame
+    """trial_id, TRIAL_KEY and planted_hazard_ratio."""
+    totals: pl.DataFrame
+    """From `true_totals`. It is empty when no drug does anything."""
+
+    @classmethod
+    def of(
+        cls, connection: duckdb.DuckDBPyConnection, world: World, estimand: Estimand, horizon: int
+    ) -> Self:
+        """The warehouse must hold `new_user` cohorts."""
+        trials = _read_trials(connection)
+        outcomes = [outcome.name for outcome in world.codebook.outcomes]
+        planted = pl.DataFrame(
+            [
+                (trial_id, name, planted_hazard_ratio(world, drugs, level, outcome))
+                for trial_id, drugs, level in trials["trial_id", "drugs", "level"].iter_rows()
+                for outcome, name in enumerate(outcomes)
+            ],
+            {"trial_id": pl.Int64, "outcome": pl.String, "planted_hazard_ratio": pl.Float64},
+            orient="row",
+        )
+        has_effects = any(map(world.effects.can_change, [DEATH, *range(len(outcomes))]))
         designs = {
             row["trial_id"]: TrialDrugs(
                 row["drugs"], row["comparators"], row["level"] == "combination", row["odds"]
             )
             for row in trials.drop_nulls("comparators").iter_rows(named=True)
+            if has_effects
         }
-        effects = true_effects(world, designs, _read_members(connection), estimand, horizon)
-        truths = truths.join(effects, on=["trial_id", "outcome"], how="left")
-    else:
-        truths = truths.with_columns(true_risk_difference=0.0, true_risk_ratio=1.0)
-    return truths.select(*TRIAL_KEY, "planted_hazard_ratio", "^true_.*$").sort(TRIAL_KEY)
+        return cls(
+            trials.join(planted, on="trial_id").select(
+                "trial_id", *TRIAL_KEY, "planted_hazard_ratio"
+            ),
+            true_totals(world, designs, _read_members(connection), estimand, horizon),
+        )
+
+    def table(self, audit: pl.DataFrame | None = None) -> pl.DataFrame:
+        """One row per TRIAL_KEY: planted_hazard_ratio and the columns of `true_effects`.
+
+        `audit` has the outcome and drug_id of each ingredient that pooled trials left out.
+        """
+        left_out = None
+        if audit is not None:
+            pooled = self.planted.filter(comparator="pooled").select("trial_id", "outcome")
+            left_out = pooled.join(audit.select("outcome", comparator_id="drug_id"), "outcome")
+        effects = true_effects(self.totals, left_out)
+        table = self.planted.join(effects, ["trial_id", "outcome"], how="left")
+        if self.totals.is_empty():
+            table = table.with_columns(
+                true_risk_difference=0.0, true_risk_ratio=1.0, true_late_hazard_ratio=1.0
+            )
+        return table.drop("trial_id").sort(TRIAL_KEY)
+
+    def save(self, directory: Path) -> None:
+        for name, frame in vars(self).items():
+            frame.write_parquet(directory / f"{name}.parquet")
+
+    @classmethod
+    def load(cls, directory: Path) -> Self:
+        paths = (directory / f"{field.name}.parquet" for field in fields(cls))
+        return cls(*(pl.read_parquet(path, glob=False) for path in paths))
+
+
+def latest_audit(connection: duckdb.DuckDBPyConnection, model: str) -> pl.DataFrame:
+    """The comparators that the last run left out of its pools."""
+    return connection.sql(
+        """
+        select outcome, drug_id from estimates.comparator_audit
+        where propensity_model = ?
+            and run_id = (select arg_max(run_id, run_number) from estimates.runs)
+        """,
+        params=[model],
+    ).pl()
 
 
 def planted_hazard_ratio(world: World, drugs: list[int], level: str, outcome: int) -> float:
