@@ -10,8 +10,8 @@ from reindicate.report.terminal.cohorts import (
     quality_warnings,
 )
 from reindicate.study import Study, StudyFolder
-from reindicate.warehouse import refresh_cohorts
-from reindicate.warehouse.results import Run, preview
+from reindicate.warehouse import connect, refresh_cohorts
+from reindicate.warehouse.results import Run, disclosed
 from reindicate.warehouse.results.inputs import describe_inputs
 from reindicate_flows.cluster import cluster
 from reindicate_flows.publishing import recorded_run
@@ -35,7 +35,7 @@ def prepare_cohorts(run: Run) -> pl.DataFrame:
     """Bind the run to a current build, and return its attrition as it would be published."""
     run.cohort_build = step("Refresh cohorts")(refresh_cohorts)(run.folder, run.study, cluster())
     run.inputs |= describe_inputs(run)
-    tables = step("Count people")(preview)(run, COHORT_TABLES)
+    tables = _count_people(run)
     matches = tables["code_set_matches"]
     is_control = pl.col("role") == "negative_control"
     show("People matched by each code set", matches_table(matches.filter(~is_control)))
@@ -46,3 +46,12 @@ def prepare_cohorts(run: Run) -> pl.DataFrame:
     if run.study.comparator.drugs and "named" not in run.study.comparator.strategies:
         warn("comparator.drugs is not used: add `named` to comparator.strategies")
     return tables["attrition"]
+
+
+@step("Count people")
+def _count_people(run: Run) -> dict[str, pl.DataFrame]:
+    with connect(run.folder) as connection:
+        return {
+            name: disclosed(name, connection.sql(f"from {relation}").pl(), run.study.publish)
+            for name, relation in COHORT_TABLES.items()
+        }

@@ -11,7 +11,7 @@ from reindicate.report.terminal.labels import show_labels
 from reindicate.report.terminal.ranking import show_ranking
 from reindicate.study import Study, StudyFolder
 from reindicate.warehouse import connect
-from reindicate.warehouse.results import Run
+from reindicate.warehouse.results import Run, disclosed
 from reindicate.warehouse.results.checkpoints import (
     estimates_checkpoint,
     read_frames,
@@ -64,7 +64,7 @@ def feasibility(folder: StudyFolder, study: Study) -> None:
     if trials.is_empty():
         tell(why_no_trials(attrition, study))
     else:
-        show("Feasibility", feasibility_table(trials, study))
+        show("Feasibility", feasibility_table(disclosed("feasibility", trials, study.publish)))
     tell("This was a dry run: nothing was trained or published.")
 
 

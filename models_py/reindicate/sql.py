@@ -27,11 +27,11 @@ def attached(connection: DuckDBPyConnection, path: Path, name: str, options: str
 
 
 @contextmanager
-def transaction(connection: DuckDBPyConnection, keep: bool = True) -> Iterator[None]:
+def transaction(connection: DuckDBPyConnection) -> Iterator[None]:
     connection.begin()
     try:
         yield
     except BaseException:
         connection.rollback()
         raise
-    connection.execute("commit" if keep else "rollback")
+    connection.commit()

@@ -81,7 +81,6 @@ def test_small_counts_and_what_reveals_them_are_withheld(study):
     both = stored.join(read(study, "from latest_offlabel_pairs"), on=PAIR, suffix="_published")
     revealing = {
         "n_patients": pl.col("n_patients"),
-        "n_drug_patients": pl.col("n_drug_patients") - pl.col("n_patients"),
         "drug_first_fraction": pl.min_horizontal(
             "n_drug_first", pl.col("n_with_both") - pl.col("n_drug_first")
         ),

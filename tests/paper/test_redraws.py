@@ -92,7 +92,7 @@ def test_intervals_and_candidates_come_from_the_spread_of_the_redraws(tables):
         is_balanced = (redraws["n_unbalanced_after"] / redraws["n_covariates"]).mean() < 0.02
         assert row["status"] == ("ok" if is_balanced else "unbalanced")
         is_benefit = is_balanced and centre < 0 and q_value < 0.15
-        assert (row["verdict"] == "doubtful", row["is_candidate"]) == (is_benefit, False)
+        assert (row["direction"] == "benefit") == is_benefit
 
 
 @pytest.mark.parametrize(

@@ -49,9 +49,10 @@ def new_study(root):
     return StudyFolder.of(root)
 
 
-def store(folder, min_cell_count=11, kind="screen", **rows):
+def store(folder, min_cell_count=11, kind="screen", round_to=5, **rows):
     """Store and publish one run, and return its id."""
-    study = parse_study({"name": "made up", "publish": {"min_cell_count": min_cell_count}})
+    limits = {"min_cell_count": min_cell_count, "round_to": round_to}
+    study = parse_study({"name": "made up", "publish": limits})
     frames = {name: result_frame(name, table) for name, table in rows.items()}
     with start_run(folder, study, kind) as run:
         save_run(run, frames, {})

@@ -59,18 +59,9 @@ def test_results_describe_themselves(screened):
     assert set(latest_estimates(screened)["database"]) == {"ccae"}
 
 
-def test_no_published_count_of_people_is_small_and_none_names_a_person(first_screen):
-    folder = first_screen[0]
-    columns = query(folder, "select table_name, column_name from information_schema.columns")
+def test_no_published_column_names_a_person(first_screen):
+    columns = query(first_screen[0], "select column_name from information_schema.columns")
     assert not columns["column_name"].str.contains("person_id|enrolid").any()
-    counts = r"n|n_(users|comparators|with_.*|at_risk|events|people|rows)|events_.*"
-    checked = [row for row in columns.rows() if re.fullmatch(counts, row[1])]
-    small = " union all ".join(
-        f"select '{table}.{column}' from {table} where {column} between 1 and 10"
-        for table, column in checked
-    )
-    assert len(checked) > 40
-    assert query(folder, small).rows() == []
 
 
 def test_an_unchanged_rerun_loads_no_dbt_torch_or_prefect_and_gives_the_same(screened):
@@ -188,8 +179,11 @@ def test_celecoxib_against_diclofenac_and_then_every_drug(shared_data, tmp_path)
     assert screen(folder).status == 0
     [trial] = latest_estimates(folder).iter_rows(named=True)
     counts = ["n_users", "n_comparators", "events_users", "events_comparators"]
-    assert [trial[count] for count in counts] == [1800, 830, 355, 124]
-    assert trial["crude_risk_difference"] == pytest.approx(0.04799, abs=5e-6)
+    assert [trial[count] for count in counts] == [1800, 830, 355, 125]
+    with connect(folder) as warehouse:
+        [exact] = warehouse.sql("from estimates.effect_estimates").pl().to_dicts()
+    assert [exact[count] for count in counts] == [1800, 830, 355, 124]
+    assert exact["crude_risk_difference"] == pytest.approx(0.04799, abs=5e-6)
     edit_study(folder, candidates={}, comparator={})
     assert screen(folder).status == 0
     assert {"celecoxib", "diclofenac"} <= set(

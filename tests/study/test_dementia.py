@@ -12,8 +12,7 @@ from reindicate.protocols import estimate_study
 from reindicate.protocols.trials.feasibility import feasibility
 from reindicate.report.terminal.cohorts import feasibility_table, matches_table
 from tests.paper.conftest import changed
-from tests.results.made_up import arms, query, store, trial
-from tests.results.studies import own_copy
+from tests.results.made_up import query
 from tests.study.dementia_claims import DRUGS, cumulative_incidence, plain_arms
 
 PROMISED_COLUMNS = """
@@ -110,22 +109,5 @@ def test_a_dry_run_allows_for_censoring(cohorts, study):
 
 def test_a_dry_run_promises_no_power_at_a_horizon_that_nobody_reaches(cohorts, study):
     too_long = changed(study, design={"follow_up_days": 4000})
-    shown = feasibility_table(feasibility(cohorts, too_long), too_long)
+    shown = feasibility_table(feasibility(cohorts, too_long))
     assert set(shown["Detectable difference"]) == {"follow-up too short"}
-
-
-def test_a_small_exclusion_is_hidden_with_all_that_gives_it_away(screened, tmp_path):
-    prior = {("few", "a"): 3, ("few", "b"): 90, ("next", "a"): 20, ("many", "a"): 50}
-    trials = [trial(drug, outcome=outcome) for drug, outcome in prior]
-    folder = own_copy(screened[0], tmp_path)
-    store(
-        folder,
-        effect_estimates=[each | arms() for each in trials],
-        trial_exclusions=[
-            each | dict(zip(EXCLUSIONS, [0, n, 400], strict=True))
-            for each, n in zip(trials, prior.values(), strict=True)
-        ],
-    )
-    found = query(folder, "from latest_trial_exclusions order by drug_id, outcome")
-    assert found["n_users_prior_outcome"].to_list() == [None, None, 50, None]
-    assert set(found["n_comparators_prior_outcome"]) == {400}

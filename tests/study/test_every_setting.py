@@ -133,8 +133,8 @@ SHOWN_BY = {
     "Analysis.device": "study.test_every_setting:test_the_device_can_be_kept_off_a_gpu",
     "Analysis.max_training_people": "trials.test_trials:"
     "test_nobody_is_scored_by_a_network_that_saw_them",
-    "Publish.min_cell_count": "results.test_suppression:"
-    "test_a_trial_hides_small_counts_and_what_gives_them_away_by_its_own_run",
+    "Publish.min_cell_count": "results.test_disclosure:test_a_run_meets_the_stricter_settings",
+    "Publish.round_to": "results.test_disclosure:test_a_run_meets_the_stricter_settings",
     "Postgres.schema_name": "results.test_postgres:"
     "test_the_tables_arrive_once_with_their_comments_and_names_as_text",
     "Postgres.url_variable": "study.test_every_setting:test_the_url_is_read_from_that_variable",

@@ -43,48 +43,63 @@ models:
         description: "The model behind the weights: lstm, logistic or lstm_per_drug."
       - name: equipoise
         data_type: double
-        description: Share of people with a preference score from 0.3 to 0.7, to two decimals.
+        meta: {hidden_if: hides_trial_arms, digits: 2}
+        description: Share of people with a preference score from 0.3 to 0.7.
       - name: effective_users
         data_type: double
+        meta: {count: people, hidden_if: hides_trial_arms}
         description: Effective sample size of the weighted users.
       - name: effective_comparators
         data_type: double
+        meta: {count: people, hidden_if: hides_trial_arms}
         description: Effective sample size of the weighted comparators.
       - name: max_weight_share_users
         data_type: double
+        meta: {hidden_if: hides_trial_arms, digits: 1}
         description: The largest weight's share of the users' total.
       - name: max_weight_share_comparators
         data_type: double
+        meta: {hidden_if: hides_trial_arms, digits: 1}
         description: The largest weight's share of the comparators' total.
       - name: max_abs_smd
         data_type: double
+        meta: {hidden_if: hides_least_balanced, digits: 2}
         description: The largest standardised mean difference after weighting.
       - name: auc
         data_type: double
+        meta: {hidden_if: hides_trial_arms, digits: 2}
         description: How well the propensity score tells the arms apart.
       - name: weighted_auc
         data_type: double
+        meta: {hidden_if: hides_trial_arms, digits: 2}
         description: The same after weighting. 0.5 is ideal.
       - name: expected_auc
         data_type: double
+        meta: {hidden_if: hides_trial_arms, digits: 2}
         description: The AUC to expect if the scores were the true probabilities.
       - name: minimum_detectable_risk_difference
         data_type: double
+        meta: {hidden_if: hides_trial_events, digits: 2}
         description: The smallest effect that the trial has the power to find.
       - name: null_mean
         data_type: double
+        meta: {hidden_if: hides_trial_arms}
         description: Mean bias in the negative controls, as a log risk ratio.
       - name: null_sd
         data_type: double
+        meta: {hidden_if: hides_trial_arms}
         description: Standard deviation of that bias.
       - name: expected_absolute_systematic_error
         data_type: double
+        meta: {hidden_if: hides_trial_arms}
         description: Expected size of the bias, as a log risk ratio.
       - name: n_negative_controls
         data_type: bigint
+        meta: {exact: true}
         description: Negative controls that could be estimated.
       - name: n_eligible_comparators
         data_type: bigint
+        meta: {count: index_dates, hidden_if: hides_trial_arms}
         description: Comparator index dates before sampling.
 
   - name: covariate_balance
@@ -116,28 +131,42 @@ models:
         description: Whether it is unbalanced after weighting.
       - name: n_with_users
         data_type: bigint
+        meta: {count: people, out_of: trial_n_users, hidden_if: hides_trial_arms, optional: true}
         description: Users who have a yes/no covariate.
       - name: n_with_comparators
         data_type: bigint
-        meta: {count: index_dates}
+        meta: {count: index_dates, out_of: trial_n_comparators, hidden_if: hides_trial_arms, optional: true}
         description: Comparators who have a yes/no covariate.
       - name: mean_users
         data_type: double
+        meta:
+          hidden_if: hides_n_with_users
+          share_of: &users_if_yes_or_no "if(n_with_users is null, null, trial_n_users)"
         description: Mean in users.
       - name: mean_comparators
         data_type: double
+        meta:
+          hidden_if: hides_n_with_comparators
+          share_of: &comparators_if_yes_or_no "if(n_with_comparators is null, null, trial_n_comparators)"
         description: Mean in comparators.
       - name: weighted_mean_users
         data_type: double
+        meta:
+          # Weighting makes the arms alike, so either weighted mean tells of both.
+          hidden_if: &hides_either hides_n_with_users or hides_n_with_comparators
+          share_of: *users_if_yes_or_no
         description: Weighted mean in users.
       - name: weighted_mean_comparators
         data_type: double
+        meta: {hidden_if: *hides_either, share_of: *comparators_if_yes_or_no}
         description: Weighted mean in comparators.
       - name: smd_before
         data_type: double
+        meta: {hidden_if: *hides_either}
         description: Standardised mean difference before weighting.
       - name: smd_after
         data_type: double
+        meta: {hidden_if: *hides_either}
         description: Standardised mean difference after weighting.
 
   - name: propensity_distribution
@@ -160,19 +189,25 @@ models:
         description: users or comparators.
       - name: n
         data_type: bigint
-        meta: {count: index_dates}
+        meta: {count: index_dates, hidden_if: hides_trial_arms}
         description: Index dates in the bin.
       - name: bin_lower
         data_type: double
+        meta: {exact: true}
         description: Lowest preference score of the bin.
       - name: bin_upper
         data_type: double
+        meta: {exact: true}
         description: Highest preference score of the bin.
       - name: share
         data_type: double
+        meta: &share_of_arm
+          hidden_if: hides_n
+          share_of: "if(arm = 'users', trial_n_users, trial_n_comparators)"
         description: The bin's share of the arm.
       - name: weighted_share
         data_type: double
+        meta: *share_of_arm
         description: The bin's share of the weighted arm.
 
   - name: roc_curves
@@ -195,10 +230,12 @@ models:
         description: propensity, weighted or expected.
       - name: false_positive_rate
         data_type: double
+        meta: {exact: true}
         description: Share of comparators above a threshold of the score.
       - name: true_positive_rate
         data_type: double
-        description: Share of users above that threshold, to two decimals.
+        meta: {hidden_if: hides_trial_arms, share_of: trial_n_users}
+        description: Share of users above that threshold.
 
   - name: negative_control_estimates
     description: Effects on outcomes that no drug should change. One row per trial and control.
@@ -223,6 +260,7 @@ models:
         description: Whether it has enough events to inform the empirical null.
       - name: n_users
         data_type: bigint
+        meta: {count: people}
         description: Index dates in the users' arm.
       - name: n_comparators
         data_type: bigint
@@ -230,16 +268,19 @@ models:
         description: Index dates in the comparators' arm. One person can have several.
       - name: events_users
         data_type: bigint
+        meta: {count: people, out_of: n_users, hidden_if: hides_n_users}
         description: Users with the event during follow-up.
       - name: events_comparators
         data_type: bigint
-        meta: {count: index_dates}
+        meta: {count: index_dates, out_of: n_comparators, hidden_if: hides_n_comparators}
         description: Comparators with the event during follow-up.
       - name: log_risk_ratio
         data_type: double
+        meta: {hidden_if: hides_events_users or hides_events_comparators, digits: 2}
         description: Log risk ratio, users over comparators. Its true value is taken to be 0.
       - name: standard_error
         data_type: double
+        meta: {hidden_if: hides_events_users or hides_events_comparators, digits: 2}
         description: Standard error of the log risk ratio.
 
   - name: comparator_pools
@@ -269,6 +310,7 @@ models:
         description: Comparator index dates on this drug.
       - name: weighted_share
         data_type: double
+        meta: {hidden_if: hides_n or hides_trial_arms, share_of: trial_n_comparators}
         description: Their share of the weighted comparators.
 
   - name: attention
@@ -295,12 +337,15 @@ models:
         description: The code or span of time, in words.
       - name: position
         data_type: bigint
+        meta: {exact: true}
         description: Order for display.
       - name: n_people
         data_type: bigint
+        meta: {count: people}
         description: Users that it rests on.
       - name: attention_share
         data_type: double
+        meta: {digits: 2}
         description: Share of the network's attention.
 
   - name: trial_exclusions
@@ -321,9 +366,11 @@ models:
       - *propensity_model
       - name: n_users_not_new
         data_type: bigint
+        meta: {count: people}
         description: Eligible starters of the drug who had filled a `named` or `same_class` comparator.
       - name: n_users_prior_outcome
         data_type: bigint
+        meta: {count: people}
         description: Of the rest, those who had had the outcome. The others are the trial's `n_users`.
       - name: n_comparators_left_out
         data_type: bigint

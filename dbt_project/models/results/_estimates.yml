@@ -51,7 +51,7 @@ models:
         description: The study's disease, or `everyone`.
       - name: follow_up_days
         data_type: bigint
-        meta: {derived: true}
+        meta: {derived: true, exact: true}
         description: The day after the index date at which risks are compared.
       - name: protocol
         data_type: varchar
@@ -80,6 +80,7 @@ models:
       - &n_users
         name: n_users
         data_type: bigint
+        meta: {count: people}
         description: Index dates in the users' arm.
       - &n_comparators
         name: n_comparators
@@ -89,27 +90,32 @@ models:
       - &events_users
         name: events_users
         data_type: bigint
+        meta: {count: people, out_of: n_users, hidden_if: hides_n_users}
         description: Users with the event during follow-up.
       - &events_comparators
         name: events_comparators
         data_type: bigint
-        meta: {count: index_dates}
+        meta: {count: index_dates, out_of: n_comparators, hidden_if: hides_n_comparators}
         description: Comparators with the event during follow-up.
       - &person_years_users
         name: person_years_users
         data_type: double
+        meta: {digits: "if(n_users < 1000, 2, 3)"}
         description: Years that users were followed until the event or the end, unweighted.
       - &person_years_comparators
         name: person_years_comparators
         data_type: double
+        meta: {digits: "if(n_comparators < 1000, 2, 3)"}
         description: Years that comparators were followed until the event or the end, unweighted.
       - &risk_users
         name: risk_users
         data_type: double
+        meta: {digits: "if(n_users < 1000, 2, 3)"}
         description: Adjusted risk in users at the end of follow-up.
       - &risk_comparators
         name: risk_comparators
         data_type: double
+        meta: {digits: "if(n_comparators < 1000, 2, 3)"}
         description: Adjusted risk in comparators at the end of follow-up.
       - &risk_difference
         name: risk_difference
@@ -152,9 +158,11 @@ models:
         description: The risk ratio pulled towards 1 by empirical Bayes, across the screen's drugs. Plan a trial on this.
       - name: crude_risk_difference
         data_type: double
+        meta: {digits: 2}
         description: The risk difference with no adjustment.
       - name: iptw_risk_difference
         data_type: double
+        meta: {digits: 2}
         description: The risk difference from the propensity weights alone.
       - &hazard_ratio
         name: hazard_ratio
@@ -195,12 +203,15 @@ models:
         description: The same, to move the interval to no effect.
       - name: n_covariates
         data_type: bigint
+        meta: {exact: true}
         description: Covariates whose balance was checked.
       - name: n_unbalanced_before
         data_type: bigint
+        meta: {exact: true}
         description: Covariates unbalanced before weighting.
       - name: n_unbalanced_after
         data_type: bigint
+        meta: {exact: true}
         description: Covariates unbalanced after weighting.
       - name: is_candidate
         data_type: boolean
@@ -301,13 +312,14 @@ models:
       - *events_comparators
       - *person_years_users
       - *person_years_comparators
-      - *risk_users
-      - *risk_comparators
-      - *risk_difference
-      - *standard_error
-      - *ci_lower
-      - *ci_upper
-      - *p_value
+      - {<<: *risk_users, meta: {share_of: n_users}}
+      # Any finer, and it would give the users' events when added to the risk difference.
+      - {<<: *risk_comparators, meta: {share_of: &smaller_arm "least(n_users, n_comparators)"}}
+      - {<<: *risk_difference, meta: {digits: 2}}
+      - {<<: *standard_error, meta: {digits: 2}}
+      - {<<: *ci_lower, meta: {digits: 2}}
+      - {<<: *ci_upper, meta: {digits: 2}}
+      - {<<: *p_value, meta: {digits: 2}}
 
   - name: subgroup_estimates
     description: Effects by sex and age band. One row per trial and subgroup.
@@ -337,13 +349,13 @@ models:
       - *events_comparators
       - *person_years_users
       - *person_years_comparators
-      - *risk_users
-      - *risk_comparators
-      - *risk_difference
-      - *standard_error
-      - *ci_lower
-      - *ci_upper
-      - *p_value
+      - {<<: *risk_users, meta: {share_of: n_users}}
+      - {<<: *risk_comparators, meta: {share_of: *smaller_arm}}
+      - {<<: *risk_difference, meta: {digits: 2}}
+      - {<<: *standard_error, meta: {digits: 2}}
+      - {<<: *ci_lower, meta: {digits: 2}}
+      - {<<: *ci_upper, meta: {digits: 2}}
+      - {<<: *p_value, meta: {digits: 2}}
 
   - name: risk_curves
     description: Cumulative risk on a coarse grid of days. One row per trial, arm and day.
@@ -365,23 +377,30 @@ models:
         description: users or comparators.
       - name: day
         data_type: bigint
+        meta: {exact: true}
         description: Days since the index date.
       - name: n_at_risk
         data_type: bigint
-        meta: {count: index_dates}
+        meta: {count: index_dates, hidden_if: hides_trial_arms}
         description: People still followed and free of the outcome.
       - name: n_events
         data_type: bigint
-        meta: {count: index_dates}
+        meta:
+          count: index_dates
+          out_of: &arm_size "if(arm = 'users', trial_n_users, trial_n_comparators)"
+          hidden_if: hides_trial_events
         description: Events up to this day.
       - name: risk
         data_type: double
+        meta: {share_of: *arm_size, hidden_if: hides_n_events}
         description: Weighted cumulative risk.
       - name: ci_lower
         data_type: double
+        meta: {share_of: *arm_size, hidden_if: hides_n_events}
         description: Lower 95% limit of the risk.
       - name: ci_upper
         data_type: double
+        meta: {share_of: *arm_size, hidden_if: hides_n_events}
         description: Upper 95% limit of the risk.
 
   - name: effects_over_time
@@ -405,9 +424,11 @@ models:
         description: early (the first quarter of follow-up), middle, or late (its second half).
       - name: first_day
         data_type: bigint
+        meta: {exact: true}
         description: The period's first day after the index date.
       - name: last_day
         data_type: bigint
+        meta: {exact: true}
         description: Its last day.
       - *n_users
       - *n_comparators
@@ -415,17 +436,20 @@ models:
       - *events_comparators
       - *person_years_users
       - *person_years_comparators
-      - *hazard_ratio
-      - *hr_ci_lower
-      - *hr_ci_upper
+      - {<<: *hazard_ratio, meta: {digits: 2}}
+      - {<<: *hr_ci_lower, meta: {digits: 2}}
+      - {<<: *hr_ci_upper, meta: {digits: 2}}
       - name: calibrated_hazard_ratio
         data_type: double
+        meta: {digits: 2}
         description: The hazard ratio, calibrated as the trial is.
       - name: calibrated_ci_lower
         data_type: double
+        meta: {digits: 2}
         description: Its lower 95% limit.
       - name: calibrated_ci_upper
         data_type: double
+        meta: {digits: 2}
         description: Its upper 95% limit.
 
   - name: comparator_audit
@@ -463,34 +487,44 @@ models:
         description: The pair's second ingredient.
       - name: risk_combination
         data_type: double
+        meta: {hidden_if: hides_pair, digits: 2}
         description: Risk on both.
       - name: risk_first_alone
         data_type: double
+        meta: {hidden_if: hides_pair, digits: 2}
         description: Risk on the first alone.
       - name: risk_second_alone
         data_type: double
+        meta: {hidden_if: hides_pair, digits: 2}
         description: Risk on the second alone.
       - name: risk_neither
         data_type: double
+        meta: {hidden_if: hides_pair, digits: 2}
         description: Risk on neither.
       - name: risk_difference_vs_first
         data_type: double
+        meta: {hidden_if: hides_pair, digits: 2}
         description: Risk on both minus risk on the first alone.
       - name: risk_difference_vs_second
         data_type: double
+        meta: {hidden_if: hides_pair, digits: 2}
         description: Risk on both minus risk on the second alone.
       - name: interaction_ratio
         data_type: double
+        meta: {hidden_if: hides_pair}
         description: Below 1, the pair lowers the hazard more than its parts multiplied.
       - name: ci_lower
         data_type: double
+        meta: {hidden_if: hides_pair}
         description: Lower 95% limit of the interaction ratio.
       - name: ci_upper
         data_type: double
+        meta: {hidden_if: hides_pair}
         description: Upper 95% limit of the interaction ratio.
-      - *p_value
+      - {<<: *p_value, meta: {hidden_if: hides_pair}}
       - name: q_value
         data_type: double
+        meta: {hidden_if: hides_pair}
         description: The p-value adjusted for the number of pairs.
       - name: is_synergistic
         data_type: boolean

@@ -58,7 +58,10 @@ models:
         description: The study's seed.
       - name: min_cell_count
         data_type: bigint
-        description: The threshold that this run's counts are suppressed by.
+        description: Counts below this are hidden. The stricter of the run's own setting and the study's present one.
+      - name: round_to
+        data_type: bigint
+        description: Other counts are multiples of this. The stricter of the two settings, likewise.
       - name: study
         data_type: varchar
         description: The study with every default filled in, as JSON.
@@ -86,15 +89,18 @@ models:
         description: "What is counted: people, index_dates, drugs, classes or combinations."
       - name: step
         data_type: bigint
+        meta: {exact: true}
         description: Order of the rule within its unit.
       - name: rule
         data_type: varchar
         description: The rule, in words.
       - name: n_remaining
         data_type: bigint
+        meta: &of_people {count: index_dates, exact: "unit in ('drugs', 'classes', 'combinations')"}
         description: Left after the rule.
       - name: n_lost
         data_type: bigint
+        meta: *of_people
         description: Lost to the rule.
 
   - name: code_sets
@@ -145,12 +151,16 @@ models:
         description: What looks wrong with it, if anything.
       - name: n_people
         data_type: bigint
+        meta: {count: people}
         description: People with a matching claim.
 
   - name: data_quality
     description: What became of the input rows. One row per run, input table, measure and detail.
     config: *mart
-    data_tests: [grain: {arguments: {columns: [run_id, source_table, measure, detail]}}]
+    data_tests:
+      - grain:
+          arguments: {columns: [run_id, source_table, measure, detail]}
+          config: {where: "detail is not null or measure <> 'unmapped_code'"}
     columns:
       - *run_id
       - name: source_table
@@ -161,10 +171,22 @@ models:
         description: read (kept plus dropped), mapped, unmapped, unmapped_code, adjusted, merged, unobserved or not_read.
       - name: detail
         data_type: varchar
+        meta:
+          # A rare code could itself point to a person, and so could free text in a column of codes.
+          # The share of codes that are mapped gives the number that are not.
+          hidden_if: >-
+            case measure
+              when 'unmapped_code' then hides_n_rows
+                or not regexp_full_match(detail, '\(empty\)|(concept )?[A-Z]?[0-9][0-9A-Z.-]{0,13}')
+              when 'mapped' then bool_or(hides_n_rows and measure in ('mapped', 'unmapped'))
+                over (partition by run_id, source_table)
+              else false
+            end
         description: The reason, code or file.
       - name: severity
         data_type: varchar
         description: info or warning.
       - name: n_rows
         data_type: bigint
+        meta: {count: rows}
         description: Input rows, or people for the table `people`.

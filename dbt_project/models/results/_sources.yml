@@ -2,7 +2,7 @@ version: 2
 
 sources:
   - name: estimates
-    description: What every run stored, before small counts are suppressed. Each table has the grain of its mart.
+    description: What every run stored, exactly. Each table has the grain of its mart.
     tables:
       - name: runs
       - name: effect_estimates
@@ -26,6 +26,14 @@ sources:
       - name: code_set_matches
       - name: data_quality
 
+  - name: publishing
+    tables:
+      - name: settings
+        description: One row, with the study's `publish` settings when it was last published.
+        columns:
+          - {name: min_cell_count, data_type: bigint}
+          - {name: round_to, data_type: bigint}
+
   - name: dry_run
     description: Frames that are shown and never stored, so dbt has no table to read.
     config: {enabled: false}
@@ -37,12 +45,14 @@ sources:
           - {name: drug_name, data_type: varchar}
           - {name: outcome, data_type: varchar}
           - {name: comparator, data_type: varchar}
-          - {name: n_users, data_type: bigint}
+          - {name: n_users, data_type: bigint, meta: {count: people}}
           - {name: n_comparators, data_type: bigint, meta: {count: index_dates}}
-          - {name: n_events, data_type: bigint, meta: {count: index_dates}}
+          - {name: n_events, data_type: bigint, meta: {count: index_dates, out_of: n_users + n_comparators}}
           - {name: n_censored, data_type: bigint, meta: {count: index_dates}}
           - {name: has_short_follow_up, data_type: boolean}
-          - {name: minimum_detectable_risk_difference, data_type: double}
+          - name: minimum_detectable_risk_difference
+            data_type: double
+            meta: {hidden_if: hides_n_users or hides_n_comparators or hides_n_events, digits: 2}
 
 models:
   - name: verdicts
@@ -50,7 +60,10 @@ models:
       The only place where a verdict is decided, on exact values. One row per trial of a stored run.
     config: {materialized: view, schema: estimates}
 
-  - name: trial_disclosure
-    description: What each trial hides, which its other tables must not give away. One row per trial.
-    config:
-      materialized: ephemeral
+  - name: disclosure_limits
+    description: The threshold and rounding to apply to a run's rows. One row per run.
+    config: {materialized: ephemeral}
+
+  - name: trial_arms
+    description: A trial's exact sizes and what it hides, for its other tables' rules. One row per trial.
+    config: {materialized: ephemeral}

@@ -1,25 +1,20 @@
-with flagged as (
-    select
-        *,
-        {% for arm in ['users', 'comparators'] %}
-            {{ is_small('trial_n_' ~ arm, 'n_with_' ~ arm, 'trial_n_' ~ arm ~ ' - n_with_' ~ arm) }}
-                as hides_{{ arm }},
-        {% endfor %}
-        hides_users or hides_comparators as hides_either
-    from {{ with_trial(stored('covariate_balance')) }}
-)
+with balance as ({{ published(of_trial=true) }})
 
-select
-    {{ trial_key() }},
-    covariate,
-    domain,
-    is_key,
-    is_unbalanced,
-    {{ withheld('hides_users', 'n_with_users', 'mean_users') }},
-    {{ withheld('hides_comparators', 'n_with_comparators', 'mean_comparators') }},
-    -- Weighting makes the arms alike, so either weighted mean tells of both.
-    {{ withheld(
-        'hides_either',
-        'weighted_mean_users', 'weighted_mean_comparators', 'smd_before', 'smd_after'
-    ) }}
-from flagged
+-- The exact SMD of a yes/no covariate would undo the rounding of its means, so it is made from them.
+select balance.* replace (
+    {% for smd, mean in [('smd_before', 'mean'), ('smd_after', 'weighted_mean')] %}
+        {% set users, comparators = mean ~ '_users', mean ~ '_comparators' %}
+        {% set from_means %}
+            ({{ users }} - {{ comparators }}) / sqrt(greatest(
+                ({{ users }} * (1 - {{ users }}) + {{ comparators }} * (1 - {{ comparators }})) / 2, 1e-8
+            ))
+        {% endset %}
+        if(
+            limits.min_cell_count > 1 and balance.n_with_users is not null,
+            {{ significant(from_means, 3) }},
+            balance.{{ smd }}
+        ) as {{ smd }}{{ '' if loop.last else ',' }}
+    {% endfor %}
+)
+from balance
+inner join {{ ref('disclosure_limits') }} as limits on balance.run_id = limits.run_id

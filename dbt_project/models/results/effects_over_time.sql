@@ -1,2 +1,1 @@
--- Nothing fills this table yet.
-{{ published() }}
+{{ published(of_trial=true) }}

@@ -1,20 +1,17 @@
-select
-    {{ trial_key() }},
-    -- Rounded, since a share times its arm is a count.
-    case when not trial_has_small_arm then round(equipoise, 2) end as equipoise,
-    {{ withheld(
-        'trial_has_small_arm',
-        'effective_users', 'effective_comparators',
-        'max_weight_share_users', 'max_weight_share_comparators',
-        'max_abs_smd', 'auc', 'weighted_auc', 'expected_auc'
-    ) }},
-    -- It follows from the events of both arms together.
-    {{ withheld('trial_hides_risks', 'minimum_detectable_risk_difference') }},
-    null_mean,
-    null_sd,
-    expected_absolute_systematic_error,
-    n_negative_controls,
-    {{ withheld(
-        is_small('n_eligible_comparators', 'trial_n_comparators'), 'n_eligible_comparators'
-    ) }}
-from {{ with_trial(stored('trial_diagnostics')) }}
+with least_balanced as (
+    select
+        {{ trial_key() }},
+        arg_max(published.smd_after is null, coalesce(abs(exact.smd_after), 'infinity'))
+            as hides_least_balanced
+    from {{ stored('covariate_balance') }} as exact
+    inner join {{ ref('covariate_balance') }} as published
+        using ({{ trial_key() }}, domain, covariate)
+    group by all
+),
+
+diagnostics as (
+    select * from {{ stored('trial_diagnostics') }} as stored
+    left join least_balanced using ({{ trial_key() }})
+)
+
+{{ published('diagnostics', of_trial=true) }}

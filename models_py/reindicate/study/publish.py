@@ -14,6 +14,14 @@ class Postgres(Section):
 
 class Publish(Section):
     min_cell_count: int = Field(11, ge=0, le=1_000_000_000)
-    """Counts from 1 to below this are published as null."""
+    """Counts from 1 to below this are published as null. With 1, nothing is hidden or rounded."""
+    round_to: int = Field(5, ge=1, le=1_000_000_000)
+    """Every other count of people is published as a multiple of this."""
     postgres: Postgres | None = None
     """A PostgreSQL schema that receives every run, beside `results.duckdb`."""
+
+    @property
+    def limits(self) -> dict[str, int]:
+        """The threshold and the rounding that are in force."""
+        round_to = self.round_to if self.min_cell_count > 1 else 1
+        return {"min_cell_count": self.min_cell_count, "round_to": round_to}

@@ -76,6 +76,7 @@ analysis:
 
 publish:
   min_cell_count: 11            # smaller counts are published as null
+  round_to: 5                   # other counts are rounded to a multiple of this
 
 knowledge:                      # marks hits as indicated or new, and feeds `reindicate preclinical`
   indications: []               # DrugCentral, repoDB, MEDI, or a CSV of drug and disease

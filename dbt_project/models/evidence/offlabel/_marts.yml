@@ -2,16 +2,11 @@ version: 2
 
 sources:
   - name: estimates
-    description: What every off-label run stored, before small counts are suppressed.
+    description: What every off-label run stored, exactly.
     tables:
       - name: offlabel_pairs
-        columns:
-          - {name: n_with_both, data_type: bigint}
-          - {name: n_drug_first, data_type: bigint}
       - name: offlabel_ablation
       - name: offlabel_summary
-        columns:
-          - {name: is_patient_level, data_type: boolean}
 
 models:
   - name: offlabel_pairs
@@ -35,6 +30,7 @@ models:
       - &probability
         name: probability
         data_type: double
+        meta: {hidden_if: 'false', digits: 4}
         description: That the drug is used for the indication, were one pair in five a use.
       - name: label_status
         data_type: varchar
@@ -42,15 +38,25 @@ models:
           approved (or listed without a status), known, subtype_of_approved, subtype_of_known,
           broader_than_known or unlisted.
       - {name: is_finding, data_type: boolean, description: "Unlisted, and at least `offlabel.min_probability`."}
-      - &severity {name: severity, data_type: double, description: "The drug's value in `offlabel.severity`."}
-      - &n_patients {name: n_patients, data_type: bigint, description: People with a co-mention. Null if few.}
+      - &severity {name: severity, data_type: double, meta: {exact: true}, description: "The drug's value in `offlabel.severity`."}
+      - &n_patients {name: n_patients, data_type: bigint, meta: {count: people}, description: People with a co-mention. Null if few.}
       - &n_drug_patients
         name: n_drug_patients
         data_type: bigint
-        description: People with the drug. Null if it would reveal a small count.
+        meta: {count: people}
+        description: People with the drug. Null if few.
+      - name: n_with_both
+        data_type: bigint
+        meta: {count: people, optional: true}
+        description: People with both, at any time.
+      - name: n_drug_first
+        data_type: bigint
+        meta: {count: people, out_of: n_with_both, optional: true}
+        description: Those of them whose drug came first.
       - &drug_first
         name: drug_first_fraction
         data_type: double
+        meta: {hidden_if: hides_n_patients or hides_n_drug_first, share_of: n_with_both, digits: 2}
         description: >
           Of the people with both, the share whose drug came first, as it does before a side effect.
           Null if it would reveal a small count.
@@ -104,6 +110,7 @@ models:
     columns:
       - *run_id
       - *source
-      - {name: position, data_type: integer, description: The order of the measures.}
+      - {name: position, data_type: integer, meta: {exact: true}, description: The order of the measures.}
       - {name: measure, data_type: varchar, description: What is counted.}
-      - {name: value, data_type: bigint, description: "The count. Null if it is of people, notes or mentions, and small."}
+      - {name: value, data_type: bigint, meta: {count: people, exact: not is_patient_level}, description: "The count. Null if it is of people, notes or mentions, and small."}
+      - {name: is_patient_level, data_type: boolean, description: "Whether it counts people, notes or mentions."}

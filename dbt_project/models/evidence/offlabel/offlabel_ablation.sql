@@ -1,1 +1,1 @@
-{{ published() }}
+{{ declared_columns(stored('offlabel_ablation')) }}

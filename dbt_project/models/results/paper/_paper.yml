@@ -5,15 +5,6 @@ sources:
     description: The paper's evidence as stored. Each table has the grain of its mart.
     tables:
       - name: redraw_estimates
-        columns:
-          - {name: n_users, data_type: bigint}
-          - {name: n_comparators, data_type: bigint, meta: {count: index_dates}}
-          - {name: events_users, data_type: bigint}
-          - {name: events_comparators, data_type: bigint, meta: {count: index_dates}}
-          - {name: person_years_users, data_type: double}
-          - {name: person_years_comparators, data_type: double}
-          - {name: risk_users, data_type: double}
-          - {name: risk_comparators, data_type: double}
       - name: cohort_characteristics
 
 models:
@@ -79,12 +70,44 @@ models:
       - *outcome
       - *comparator
       - *model
-      - {name: redraw, data_type: bigint, description: "The redraw, from 1."}
-      - *crude
+      - {name: redraw, data_type: bigint, meta: {exact: true}, description: "The redraw, from 1."}
+      - name: n_users
+        data_type: bigint
+        meta: {count: people, optional: true}
+        description: Users.
+      - name: n_comparators
+        data_type: bigint
+        meta: {count: index_dates, optional: true}
+        description: Comparators in this redraw.
+      - name: events_users
+        data_type: bigint
+        meta: {count: people, out_of: n_users, optional: true}
+        description: Users with the event.
+      - name: events_comparators
+        data_type: bigint
+        meta: {count: index_dates, out_of: n_comparators, optional: true}
+        description: Comparators with the event.
+      - name: person_years_users
+        data_type: double
+        meta: {digits: 2}
+        description: Years that users were followed.
+      - name: person_years_comparators
+        data_type: double
+        meta: {digits: 2}
+        description: Years that comparators were followed.
+      - name: risk_users
+        data_type: double
+        meta: {share_of: n_users}
+        description: Weighted risk in users.
+      - name: risk_comparators
+        data_type: double
+        meta: {share_of: n_comparators}
+        description: Weighted risk in comparators.
+      - {<<: *crude, meta: {digits: 2}}
       - *difference
-      - {<<: *covariates, data_type: bigint}
-      - {<<: *before, data_type: bigint}
-      - {<<: *after, data_type: bigint}
+      - {<<: *covariates, data_type: bigint, meta: {exact: true}}
+      - {<<: *before, data_type: bigint, meta: {exact: true}}
+      - {<<: *after, data_type: bigint, meta: {exact: true}}
 
   - name: best_balanced_covariates
     description: >
@@ -124,6 +147,6 @@ models:
       - name: series
         data_type: varchar
         description: By panel, all; before or after; the outcome; the sex.
-      - {name: bin_lower, data_type: double, description: "The bin's lower end in years, included."}
-      - {name: bin_upper, data_type: double, description: "Its upper end, not included."}
-      - {name: n_people, data_type: bigint, description: People in the bin.}
+      - {name: bin_lower, data_type: double, meta: {exact: true}, description: "The bin's lower end in years, included."}
+      - {name: bin_upper, data_type: double, meta: {exact: true}, description: "Its upper end, not included."}
+      - {name: n_people, data_type: bigint, meta: {count: people}, description: People in the bin.}

@@ -85,17 +85,9 @@ def why_no_trials(attrition: pl.DataFrame, study: Study) -> str:
     )
 
 
-def feasibility_table(trials: pl.DataFrame, study: Study) -> pl.DataFrame:
-    def is_small(column: str) -> pl.Expr:
-        return pl.col(column).is_between(1, study.publish.min_cell_count, closed="left")
-
-    counts = ["n_users", "n_comparators", "n_events"]
+def feasibility_table(trials: pl.DataFrame) -> pl.DataFrame:
     detectable = "minimum_detectable_risk_difference"
-    shown = trials.sort("outcome", detectable, "drug_name", nulls_last=True).with_columns(
-        *(pl.when(~is_small(column)).then(column) for column in [*counts, "n_censored"]),
-        pl.when(~pl.any_horizontal(map(is_small, counts))).then(detectable),
-    )
-    return shown.select(
+    return trials.sort("outcome", detectable, "drug_name", nulls_last=True).select(
         pl.col("outcome").alias("Outcome"),
         pl.when(level="class")
         .then(pl.col("drug_name") + " (class)")

@@ -22,7 +22,12 @@ READ_ONLY = 0o444
 
 def publish(folder: StudyFolder, study: Study) -> Path:
     """Publish every stored run. The caller holds the study's lock."""
-    with open_history(folder) as connection:
+    with open_history(folder) as connection, transaction(connection):
+        connection.execute("delete from publishing.settings")
+        connection.execute(
+            "insert into publishing.settings values ($min_cell_count, $round_to)",
+            study.publish.limits,
+        )
         kinds = connection.sql(f"select distinct kind from {every_run('runs')}").fetchall()
     build_marts(folder, study, [kind for (kind,) in kinds])
     draft = folder.private("publishing") / folder.results.name

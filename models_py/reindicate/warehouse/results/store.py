@@ -9,11 +9,10 @@ import polars as pl
 from duckdb import DuckDBPyConnection
 
 from reindicate.errors import ReindicateError
-from reindicate.sql import OFFLINE, identifier, transaction
+from reindicate.sql import OFFLINE, transaction
 from reindicate.study import Study, StudyFolder
-from reindicate.warehouse import connect, current_build
+from reindicate.warehouse import current_build
 from reindicate.warehouse.results.history import open_history
-from reindicate.warehouse.results.marts import build_marts
 from reindicate.warehouse.results.run import Run, utc_now, versions
 from reindicate.warehouse.stored import TRIAL_KEY, create_stored_tables
 from reindicate.warehouse.stored.frames import require_declared
@@ -25,19 +24,6 @@ def save_run(run: Run, frames: Mapping[str, pl.DataFrame], copies: Mapping[str, 
     """Store each frame, and each warehouse table named in `copies`, as `estimates.<key>`."""
     with open_history(run.folder) as connection, transaction(connection):
         _insert_run(connection, run, frames, copies)
-
-
-def preview(run: Run, copies: Mapping[str, str]) -> dict[str, pl.DataFrame]:
-    """The warehouse tables as their marts would show them, with nothing stored."""
-    build_marts(run.folder, run.study, [run.kind])
-    with connect(run.folder) as connection, transaction(connection, keep=False):
-        _insert_run(connection, run, {}, copies)
-        return {
-            name: connection.sql(
-                f"from marts.{identifier(name)} where run_id = ?", params=[run.run_id]
-            ).pl()
-            for name in copies
-        }
 
 
 def with_verdicts(frames: Mapping[str, pl.DataFrame], study: Study) -> pl.DataFrame:
@@ -86,7 +72,7 @@ def _insert_run(
         "finished_at": utc_now(),
         "is_simulated": run.is_simulated,
         "seed": run.study.analysis.seed,
-        "min_cell_count": run.study.publish.min_cell_count,
+        **run.study.publish.limits,
         "study": run.study.model_dump_json(),
         "inputs": json.dumps(run.inputs),
         "versions": json.dumps(versions()),

@@ -62,6 +62,10 @@ JUDGE_PUBLISHED_TRIALS = """
         verdict_reason = 'Its figures were withheld, and the exact ones are no longer stored.'
     where verdict = 'no_clear_effect' and risk_difference is null;
 """
+MARK_PATIENT_COUNTS = """
+    update {schema}.offlabel_summary
+    set is_patient_level = regexp_matches(measure, '^(people|notes|mentions)');
+"""
 # In a warehouse these tables are views, which follow by themselves.
 UPDATE_DERIVED_TABLES = """
     delete from candidates as trials using effect_estimates as verdicts
@@ -109,7 +113,7 @@ def _migrate_published_rows(connection: DuckDBPyConnection, schema: str) -> None
         return f"(select {', '.join(columns)} from {schema}.{table})"
 
     connection.execute(
-        (DESCRIBE_RUNS + JUDGE_PUBLISHED_TRIALS).format(
+        (DESCRIBE_RUNS + JUDGE_PUBLISHED_TRIALS + MARK_PATIENT_COUNTS).format(
             schema=schema, verdicts=verdict_model(as_stored), same_trial=SAME_TRIAL
         )
     )

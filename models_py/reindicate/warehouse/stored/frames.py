@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from reindicate.warehouse.stored.schema import source_tables
+from reindicate.warehouse.stored.schema import Columns, source_tables
 
 POLARS_TYPES: dict[str, type[pl.DataType]] = {
     "varchar": pl.String,
@@ -17,15 +17,16 @@ POLARS_TYPES: dict[str, type[pl.DataType]] = {
 }
 
 
-def frame_schema(table: str) -> dict[str, type[pl.DataType]]:
+def declared_columns(table: str) -> Columns:
     """The columns that a producer may fill. `run_id` is added when the run is stored."""
     tables = source_tables()
     columns = tables.get(("dry_run", table)) or tables["estimates", table]
-    return {
-        name: POLARS_TYPES[column["data_type"]]
-        for name, column in columns.items()
-        if name != "run_id"
-    }
+    return {name: column for name, column in columns.items() if name != "run_id"}
+
+
+def frame_schema(table: str) -> dict[str, type[pl.DataType]]:
+    columns = declared_columns(table)
+    return {name: POLARS_TYPES[column["data_type"]] for name, column in columns.items()}
 
 
 def require_declared(table: str, columns: Iterable[str]) -> None:

@@ -59,7 +59,7 @@ def columns_of(declaration: Declaration) -> Columns:
 def _source_columns(source: Declaration, table: Declaration) -> Columns:
     """A run stores its model's columns, but for the derived ones, and any that the source adds.
 
-    Beside a count of index dates is the number of distinct people behind it.
+    Beside a count of index dates or rows is the number of distinct people behind it.
     """
     model = published_models()[table["name"]] if source["name"] == "estimates" else {}
     stored = {}
@@ -67,7 +67,7 @@ def _source_columns(source: Declaration, table: Declaration) -> Columns:
         meta = column.get("meta", {})
         if "data_type" in column and not meta.get("derived"):
             stored[name] = column
-        if meta.get("count") == "index_dates":
+        if meta.get("count", "people") != "people":
             stored[f"{name}_people"] = {"data_type": "bigint"}
     return stored
 

@@ -9,7 +9,8 @@ from jinja2 import Environment
 from reindicate.warehouse.project import DBT_PACKAGE
 
 VERDICT_MODEL = "models/results/verdicts.sql"
-MACROS = "macros/trial_suppression.sql"
+PUBLISHING_MACROS = "macros/published.sql"
+DISCLOSURE_MACROS = "macros/disclosure.sql"
 
 
 def rendered(path: str, **context: Any) -> Any:
@@ -22,7 +23,7 @@ def verdict_model(relation: Callable[[str], str] = "estimates.{}".format) -> Any
     return rendered(
         VERDICT_MODEL,
         source=lambda _source, table: relation(table),
-        trial_key=rendered(MACROS).trial_key,
+        trial_key=rendered(PUBLISHING_MACROS).trial_key,
     )
 
 

@@ -1,0 +1,72 @@
+-- noqa: disable=layout
+
+{#
+    Disclosure control. It is plain Jinja, so that Python can apply it to what a dry run shows.
+    `rows` has the columns `min_cell_count` and `round_to`, and each column's `meta` has its rule:
+
+    count       people, or index_dates or rows, which are judged by the people in `<column>_people`.
+                It is hidden if small, and otherwise rounded. `hides_<column>` is true if hidden.
+    out_of      The count that this one is a part of. It is also hidden if the rest is small.
+    optional    A null in this count means that it does not apply, not that it was hidden.
+    hidden_if   SQL. By default a real number is hidden if any count of its row or trial is.
+    share_of    SQL for the count that it is a share of. It becomes a ratio of rounded counts.
+    digits      How many significant digits a real number keeps: 3 by default.
+    exact       True, or SQL that is true, where it is not about people.
+#}
+{% macro disclosed(columns, rows, hides_trial='false') -%}
+{%- set counts = columns.values() | selectattr('meta') | selectattr('meta.count') | list -%}
+{%- set hides_any -%}
+{% for count in counts %}hides_{{ count.name }} or {% endfor %}{{ hides_trial }}
+{%- endset -%}
+select
+{%- for name, column in columns.items() %}
+    {%- set rule = column.meta or {} %}
+    {%- set is_real = column.data_type == 'double' %}
+    case
+        when min_cell_count <= 1 or {{ rule.exact or 'false' }} then "{{ name }}"
+    {%- if rule.count %}
+        when not hides_{{ name }} then {{ rounded(name) }}::{{ column.data_type }}
+    {%- elif is_real %}
+        when not ({{ rule.hidden_if or hides_any }})
+            then {{ significant(as_ratio(name, rule.share_of), rule.digits or 3) }}
+    {%- elif column.data_type not in ('bigint', 'integer') %}
+        when not ({{ rule.hidden_if or 'false' }}) then "{{ name }}"
+    {%- endif %}
+    end as "{{ name }}"{{ '' if loop.last else ',' }}
+{%- endfor %}
+from (
+    select *{% for count in counts %},
+        {{ is_hidden(count.name, count.meta) }} as hides_{{ count.name }}
+    {%- endfor %}
+    from {{ rows }}
+)
+{%- endmacro %}
+
+{% macro is_hidden(count, rule) -%}
+{%- set people = count if rule.count == 'people' else 'coalesce(%s_people, %s)' % (count, count) -%}
+coalesce(
+    ({{ count }} > 0 and {{ people }} < min_cell_count)
+    {% if rule.out_of %}or {{ rule.out_of }} - {{ count }} between 1 and min_cell_count - 1{% endif %}
+    or {{ rule.hidden_if or 'false' }},
+    {{ not rule.optional }}
+)
+{%- endmacro %}
+
+{# To the nearest multiple of round_to, but never from the threshold to below it. #}
+{% macro rounded(count) -%}
+round_to * if(
+    round({{ count }}) >= min_cell_count,
+    greatest(round({{ count }} / round_to), ceil(min_cell_count / round_to)),
+    round({{ count }} / round_to)
+)
+{%- endmacro %}
+
+{% macro as_ratio(share, total) -%}
+{%- if total -%}
+coalesce({{ rounded('(' ~ share ~ ' * ' ~ total ~ ')') }} / nullif({{ rounded(total) }}, 0), {{ share }})
+{%- else %}"{{ share }}"{% endif -%}
+{%- endmacro %}
+
+{% macro significant(value, digits) -%}
+printf('%.*e', {{ digits }} - 1, {{ value }})::double
+{%- endmacro %}

@@ -1,0 +1,8 @@
+select
+    {{ trial_key() }},
+    exact.n_users as trial_n_users,
+    exact.n_comparators as trial_n_comparators,
+    published.n_users is null or published.n_comparators is null as hides_trial_arms,
+    published.events_users is null or published.events_comparators is null as hides_trial_events
+from {{ stored('effect_estimates') }} as exact
+inner join {{ ref('effect_estimates') }} as published using ({{ trial_key() }})
