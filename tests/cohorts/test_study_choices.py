@@ -86,6 +86,11 @@ def test_settings_without_effect_are_called_out():
     assert ("heart disease", n_diagnosed, None) in found
 
 
+def test_a_tried_drug_without_a_class_is_called_out():
+    found = ask("select name from cohort_code_set_matches where problem like 'has no ATC class%'")
+    assert found == [("Plainine",)]
+
+
 @pytest.mark.parametrize("disease", ["everyone", {"name": "Everyone", "icd9": []}])
 def test_a_study_of_everyone_needs_no_diagnosis(disease):
     people = [Person(n, periods=[(0, 50)], fills=[(9 + n, "alpha", 5, True)]) for n in range(2)]

@@ -87,6 +87,8 @@ def test_date_spellings(read, tmp_path, spellings, date_format):
     ("spellings", "cause"),
     [
         (["04/03/2012"] * 3000 + ["25/11/2012"], "svcdate holds '25/11/2012', which has the day"),
+        ([f"01/{month}/2012" for month in range(1, 13)], "svcdate seem to have the day first"),
+        ([f"{day}/{month}/2012" for day in range(1, 9) for month in range(1, 9)], "the day first"),
         (["3/4/12"], "svcdate holds '3/4/12', which is ambiguous"),
         (["04.03.2012"], "svcdate holds '04.03.2012', which is ambiguous"),
         (["40972", "41238"], "svcdate holds '40972', which may be a SAS day number or an Excel"),
@@ -159,7 +161,15 @@ def test_ids_that_a_spreadsheet_rounded_are_refused_without_showing_them(read):
 
 @pytest.mark.parametrize(
     ("written", "days"),
-    [("30.0", 30), ("(30)", -30), ("30-", -30), ("\u221230", -30), ('"7,000"', 7000), (".", None)],
+    [
+        ("30.0", 30),
+        ("(30)", -30),
+        ("30-", -30),
+        ("\u221230", -30),
+        ('"7,000"', 7000),
+        ("7\xa0000", 7000),
+        (".", None),
+    ],
 )
 def test_number_spellings(read, written, days):
     assert read(f"{HEADER}1,{STATIN},20120304,{written}\n") == [(1, "2012-03-04", days)]

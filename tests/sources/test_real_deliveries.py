@@ -50,11 +50,13 @@ def cdm(tmp_path_factory):
         "procedure_occurrence": records("procedure", "date", "Z51.11,0,", "36.06,0,", "G0008,42,"),
         "drug_exposure": (
             "person_id,drug_concept_id,drug_exposure_start_date,drug_source_value,"
-            f"route_concept_id\n1,0,2016-03-01,{STATIN},4302785\n"
+            f"route_concept_id,route_source_value\n1,0,2016-03-01,{STATIN},4302785,\n"
+            f"1,0,2016-03-02,{STATIN},44,\n1,0,2016-03-03,{STATIN},0,Both Eyes\n"
         ),
         "concept": (
             "concept_id,concept_name,vocabulary_id,concept_class_id,concept_code\n"
             "41,Old myocardial infarction,ICD10CM,code,I25.2\n42,Vaccination,HCPCS,code,G0008\n"
+            "44,Gingival,SNOMED,Qualifier Value,1\n"
             "43,Linksherzinsuffizienz,ICD10GM,code,I50.13\n"
         ),
         "concept_ancestor": "ancestor_concept_id,descendant_concept_id\n9201,50\n",
@@ -84,8 +86,8 @@ def test_other_observations_and_measurements_are_counted_without_a_warning(cdm):
     assert rows(cdm, "from quality.data_quality where severity = 'warning'") == []
 
 
-def test_an_injection_into_the_eye_is_not_systemic(cdm):
-    assert rows(cdm, "select is_systemic from omop.drug_exposure") == [(False,)]
+def test_routes_to_the_eye_and_gums_are_not_systemic(cdm):
+    assert rows(cdm, "select is_systemic from omop.drug_exposure") == [(False,)] * 3
 
 
 @pytest.fixture(scope="module")

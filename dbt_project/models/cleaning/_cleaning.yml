@@ -2,7 +2,7 @@ models:
   - name: people_read
     description: One row per person named in the data, with the reason if they are left out.
   - name: fills_read
-    description: One row per drug code as written and fate before mapping, with counts of claims.
+    description: One row per file, year, drug code as written and fate, with counts of claims.
   - name: diagnosis_spellings
     description: One row per diagnosis code as written, without its label, text, dot and padding.
     config: {materialized: ephemeral}
@@ -17,8 +17,16 @@ models:
     description: >-
       One row per procedure code as written and concept. Its group is the first three characters of
       a CPT, HCPCS or ICD-10-PCS code, the first two of an ICD-9 one, or else its OMOP concept.
+  - name: drug_claims
+    description: >-
+      One row per pharmacy claim, and per drug billed on a medical claim, which has no source_table.
+    config: {materialized: view}
+  - name: drug_code_readings
+    description: >-
+      One row per drug code as written, period in which it means one thing (code_id), and entry of a
+      vocabulary for it. A code that has no entry has one row.
   - name: drug_code
-    description: One row per drug code as written and ingredient, for codes that map.
+    description: One row per drug code as written, period and ingredient, for codes that map.
   - name: reversed_fills
     description: >-
       One row per person, product, day and supply that a reversal points at. is_cancelled is false

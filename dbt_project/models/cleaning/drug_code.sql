@@ -1,48 +1,18 @@
-with recursive written as (
-    select
-        ndc as written_ndc,
-        concept_id,
-        replace({{ clean_id('ndc') }}, ',', '') as code,
-        sum(n_rows)::bigint as n_rows,
-        row_number() over (order by ndc, concept_id) as code_id
-    from {{ ref('fills_read') }}
-    group by ndc, concept_id
+with recursive readings as not materialized (
+    select * from {{ ref('drug_code_readings') }}
 ),
 
 ingredients as not materialized (
     select * from {{ ref('stg_vocabulary__ingredients') }}
 ),
 
--- Ten bare digits lack a zero in one of three places.
-readings as (
-    select
-        code_id,
-        unnest(
-            case
-                when regexp_full_match(code, '\d{10}')
-                    then ['0' || code, code[:5] || '0' || code[6:], code[:9] || '0' || code[10:]]
-                else [{{ ndc11('code') }}]
-            end
-        ) as ndc
-    from written
-    -- A short number beside an OMOP concept is a code of another system.
-    where concept_id = 0 or length(code) > 8
-),
-
-known_readings as (
-    select readings.code_id, products.*
-    from readings
-    inner join {{ ref('stg_vocabulary__products') }} as products on readings.ndc = products.ndc
-    qualify count(distinct products.ndc) over (partition by readings.code_id) = 1
-),
-
 -- From each product's concept to its ingredients. An OMOP source's own concept comes first.
 reached as (
-    select code_id, 0 as priority, concept_id from written
-    where concept_id != 0
+    select code_id, 0 as priority, own_concept_id as concept_id from readings
+    where own_concept_id is not null
     union
-    select code_id, priority, concept_id from known_readings
-    where concept_id is not null
+    select code_id, priority, product_concept_id as concept_id from readings
+    where product_concept_id is not null
     union
     select reached.code_id, reached.priority, links.next_concept_id as concept_id
     from reached
@@ -71,19 +41,23 @@ linked as (
     inner join ingredients on reached.concept_id = ingredients.concept_id
     union all
     select
-        known_readings.code_id,
-        known_readings.priority,
+        readings.code_id,
+        readings.priority,
         ingredients.ingredient_id,
         ingredients.ingredient_name
-    from known_readings
-    inner join ingredients on known_readings.own_id = ingredients.own_id
+    from readings
+    inner join ingredients on readings.own_id = ingredients.own_id
     where ingredients.priority = 1
 ),
 
 -- Where a cut-down vocabulary has no link, RxNorm's product names still spell out the ingredients.
 spelled as (
-    select distinct
+    select code_id, priority, spelling from readings
+    where spelling is not null
+    union
+    select
         products.code_id,
+        9 as priority,
         unnest(
             regexp_extract_all(
                 lower(products.concept_name),
@@ -98,10 +72,7 @@ spelled as (
 ),
 
 unsalted as (
-    select
-        spelled.*,
-        regexp_replace(spelled.spelling, salts.suffix, '') as parent,
-        if(regexp_matches(parent, salts.no_drug_alone), spelled.spelling, parent) as base_name
+    select spelled.*, {{ without_salts('spelled.spelling', 'salts') }} as base_name
     from spelled
     cross join {{ source('drug_names', 'salts') }} as salts
 ),
@@ -111,7 +82,7 @@ found as (
     union all
     select
         unsalted.code_id,
-        9 as priority,
+        unsalted.priority,
         coalesce(exact.ingredient_id, base.ingredient_id, 'name:' || unsalted.base_name)
             as ingredient_id,
         coalesce(exact.ingredient_name, base.ingredient_name, unsalted.base_name) as ingredient_name
@@ -120,40 +91,59 @@ found as (
     left join ingredients as base on unsalted.base_name = lower(base.ingredient_name)
 ),
 
+-- The placebo pills of a contraceptive pack are no drug.
 best as (
     select distinct * from found
+    where not regexp_full_match(lower(ingredient_name), 'inert ingredients?|placebo')
     qualify priority = min(priority) over (partition by code_id)
 ),
 
-details as (
+descriptions as (
+    select code_id, route from readings
+    union all
+    select code_id, concept_name as route from products
+    union all
+    -- These are injected into the eye, and their products' names do not say so.
+    select code_id, 'intravitreal' as route from best
+    where regexp_matches(
+            lower(ingredient_name), '^(ranibizumab|brolucizumab|faricimab|pegaptanib|ocriplasmin)'
+        )
+    union all
+    -- ATC's groups for the mouth, eye and ear. Those of S01EC may be taken by mouth.
+    select code_id, 'topical' as route from readings
+    where regexp_matches(atc_code, '^(A01|S0)') and not starts_with(atc_code, 'S01EC')
+),
+
+local_codes as (
+    select distinct code_id from descriptions
+    where {{ acts_locally('route') }}
+),
+
+codes as (
     select
         code_id,
-        min(ndc) as ndc,
-        max(concept_id) as concept_id,
-        bool_or({{ acts_locally('route') }}) as is_local,
-        min(atc_code) as atc_code
-    from (
-        select code_id, ndc, concept_id, route, atc_code from known_readings
-        union all by name
-        select code_id, concept_name as route from products
-    ) as descriptions
-    group by code_id
+        ndc,
+        concept_id,
+        first_date,
+        last_date,
+        n_rows,
+        clean_ndc,
+        min(atc_code) as atc_code,
+        coalesce(own_concept_id, max(product_concept_id)) as product_concept_id
+    from readings
+    group by code_id, ndc, concept_id, first_date, last_date, n_rows, clean_ndc, own_concept_id
 )
 
 select
-    written.written_ndc as ndc,
-    written.concept_id,
-    -- The same for every spelling of one NDC.
+    codes.*,
+    -- The same for every spelling of one NDC, as long as it means the same.
     dense_rank() over (
-        order by written.concept_id, coalesce(details.ndc, {{ ndc11('written.code') }})
+        order by codes.concept_id, codes.clean_ndc, codes.product_concept_id
     )::integer as product_id,
     best.ingredient_id,
     best.ingredient_name,
-    not coalesce(details.is_local, false) as is_systemic,
-    details.atc_code,
-    coalesce(nullif(written.concept_id, 0), details.concept_id) as product_concept_id,
-    best.priority = 9 as is_mapped_by_name,
-    written.n_rows
+    local_codes.code_id is null as is_systemic,
+    best.priority = 9 as is_mapped_by_name
 from best
-inner join written on best.code_id = written.code_id
-left join details on best.code_id = details.code_id
+inner join codes on best.code_id = codes.code_id
+left join local_codes on best.code_id = local_codes.code_id

@@ -1,5 +1,6 @@
-with mapped_drugs as (
-    select distinct ndc, concept_id from {{ ref('drug_code') }}
+with fills as (
+    select * from {{ ref('fills_read') }}
+    where source_table is not null
 ),
 
 diagnosis_codes as (
@@ -18,13 +19,10 @@ diagnosis_codes as (
 codes as (
     select
         'drugs' as domain,
-        coalesce({{ clean_id('fills.ndc') }}, 'concept ' || nullif(fills.concept_id, 0), '(empty)')
-            as code,
-        mapped_drugs.ndc is not null as is_mapped,
-        fills.n_rows
-    from {{ ref('fills_read') }} as fills
-    left join mapped_drugs
-        on fills.ndc = mapped_drugs.ndc and fills.concept_id = mapped_drugs.concept_id
+        coalesce({{ clean_id('ndc') }}, 'concept ' || nullif(concept_id, 0), '(empty)') as code,
+        why_unmapped is null as is_mapped,
+        n_rows
+    from fills
     union all
     select 'diagnoses' as domain, code, is_mapped, n_rows from diagnosis_codes
 ),
@@ -53,7 +51,7 @@ unmapped as (
 ),
 
 fill_problems as (
-    select drop_reason, sum(n_rows) as n_rows from {{ ref('fills_read') }}
+    select drop_reason, sum(n_rows) as n_rows from fills
     group by drop_reason
 ),
 
@@ -63,6 +61,41 @@ usable_fills as (
         coalesce(sum(n_rows) filter (where drop_reason is null), 0) / sum(n_rows) as share,
         first(drop_reason order by n_rows desc) as main_problem
     from fill_problems
+),
+
+-- Among sound files, one whose codes were mangled would only lower the share that map.
+file_codes as (
+    select
+        file_id,
+        sum(n_rows) as n_fills,
+        count(*) filter (where why_unmapped is null) as n_mapped_codes,
+        sum(n_rows) filter (
+            where why_unmapped is not null and regexp_matches(ndc, '^\s*\d([.,]\d+)?[eE]\+\d+\s*$')
+        ) as n_rounded,
+        sum(n_rows) filter (where not regexp_full_match(ndc, '[\d\s*,.-]*|\s*[A-Za-z]\d{4}\s*'))
+            as n_malformed
+    from fills
+    group by file_id
+),
+
+file_problems as (
+    select
+        min(
+            files.name || case
+                when file_codes.n_rounded >= 0.01 * file_codes.n_fills
+                    then
+                        ' holds NDCs that a spreadsheet rounded to scientific notation, such as '
+                        || '1.23457E+10; export it again with the codes as text'
+                when
+                    file_codes.n_mapped_codes = 0
+                    and file_codes.n_malformed > greatest(file_codes.n_fills / 2, 4)
+                    then
+                        ' holds drug codes that are neither NDCs nor in the vocabulary; '
+                        || 'check its header, or move it out of the folder'
+            end
+        ) as problem
+    from file_codes
+    inner join {{ source('loader', 'files') }} as files on file_codes.file_id = files.file_id
 ),
 
 vocabulary as (
@@ -78,6 +111,8 @@ checked as (
                     'source.path: under 2% of fills can be used (' || usable_fills.main_problem
                     || '); check that the file of people (demo, person) is there, '
                     || 'and that all files use the same ids'
+            when file_problems.problem is not null and vocabulary.n_ingredients > 0
+                then 'source.path: ' || file_problems.problem
             when totals.n_mapped >= 0.02 * totals.n_rows then null
             when totals.domain = 'diagnoses'
                 then
@@ -86,7 +121,7 @@ checked as (
             when vocabulary.n_ingredients = 0
                 then
                     'source.vocabulary: no drug vocabulary was found; name a folder with '
-                    || 'ndc_ingredient.csv, an Athena export or RxNorm''s RRF files'
+                    || 'ndc_ingredient.csv, an Athena export, RxNorm''s RRF files or RED BOOK'
             else
                 'source.vocabulary: only ' || totals.n_mapped || ' of ' || totals.n_rows
                 || ' fills map to an ingredient; use a vocabulary that holds these NDCs or '
@@ -95,6 +130,7 @@ checked as (
     from totals
     cross join vocabulary
     cross join usable_fills
+    cross join file_problems
 )
 
 select

@@ -16,7 +16,10 @@ codes as (
                 regexp_full_match(code, '[0-9A-Z]{7}')
                 and (concept_id <= 0 or regexp_matches(code, '^0|[A-Z]'))
                 then 'ICD-10-PCS ' || left(code, 3)
-        end as family
+        end as family,
+        regexp_full_match(code, '[A-Z]\d{4}')
+        and code in (select products.ndc from {{ ref('stg_vocabulary__products') }} as products)
+            as is_drug
     from written
 ),
 
@@ -43,10 +46,16 @@ select
         as procedure_code_id,
     codes.code,
     if(codes.concept_id > 0, codes.concept_id, listed.concept_id) as concept_id,
-    coalesce(
-        replace(lower(regexp_replace(codes.family, '-| procedure', '', 'g')), ' ', ':'),
-        'concept:' || nullif(codes.concept_id, 0)
-    ) as group_id,
+    codes.is_drug is true as is_drug,
+    -- A drug's own code, or that of the injection or infusion, would give its start away. The drug
+    -- is a covariate in their place.
+    case
+        when codes.is_drug or regexp_full_match(codes.code, '96(3[67]|4\d|5[0-4])\d') then null
+        else coalesce(
+                replace(lower(regexp_replace(codes.family, '-| procedure', '', 'g')), ' ', ':'),
+                'concept:' || nullif(codes.concept_id, 0)
+            )
+    end as group_id,
     coalesce(codes.family, concept_names.concept_name, group_id) as group_name
 from codes
 left join concept_names on codes.concept_id = concept_names.concept_id

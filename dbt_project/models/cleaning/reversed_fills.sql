@@ -1,13 +1,13 @@
 {{ config(meta={'by_person': True}) }}
 
 with products as (
-    select distinct ndc, concept_id, product_id from {{ ref('drug_code') }}
+    select distinct ndc, concept_id, first_date, last_date, product_id from {{ ref('drug_code') }}
 ),
 
 fills as not materialized (
     select fills.*, products.product_id
     from {{ ref('stg_fills') }} as fills
-    inner join products on fills.ndc = products.ndc and fills.concept_id = products.concept_id
+    inner join products on {{ is_code_of('fills', 'products') }}
     where fills.fill_date is not null
 ),
 

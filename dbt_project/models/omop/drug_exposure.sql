@@ -15,9 +15,8 @@ select
     )::smallint as days_supply,
     bool_and(fills.is_reported) as is_reported,
     products.is_systemic and not fills.is_local as is_systemic
-from {{ ref('stg_fills') }} as fills
-inner join {{ ref('drug_code') }} as products
-    on fills.ndc = products.ndc and fills.concept_id = products.concept_id
+from {{ ref('drug_claims') }} as fills
+inner join {{ ref('drug_code') }} as products on {{ is_code_of('fills', 'products') }}
 semi join {{ ref('person') }} as person on fills.person_id = person.person_id
 anti join cancelled
     on

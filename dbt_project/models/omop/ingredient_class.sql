@@ -2,29 +2,13 @@ with ingredients as not materialized (
     select * from {{ ref('stg_vocabulary__ingredients') }}
 ),
 
-atc_concepts as (
-    select concept_id, concept_code from {{ source('vocabulary', 'concept') }}
-    where vocabulary_id = 'ATC'
-),
-
 concept_classes as (
-    select links.concept_id_2 as concept_id, atc_concepts.concept_code as atc_code, 1 as distance
-    from {{ source('vocabulary', 'concept_relationship') }} as links
-    inner join atc_concepts on links.concept_id_1 = atc_concepts.concept_id
-    where links.relationship_id in ('ATC - RxNorm', 'ATC - RxNorm pr lat', 'Maps to')
-    union all
-    select ancestry.descendant_concept_id as concept_id, atc_concepts.concept_code, 2 as distance
-    from {{ source('vocabulary', 'concept_ancestry') }} as ancestry
-    inner join atc_concepts on ancestry.ancestor_concept_id = atc_concepts.concept_id
-    union all
-    select -rxcui as concept_id, code as atc_code, 1 as distance
-    from {{ source('vocabulary', 'rxnconso') }}
-    where sab = 'ATC'
+    select * from {{ ref('stg_vocabulary__classes') }}
 ),
 
 single_ingredient_products as (
     select * from {{ ref('drug_code') }}
-    qualify count(*) over (partition by ndc, concept_id) = 1 and is_systemic
+    qualify count(*) over (partition by code_id) = 1 and is_systemic
 ),
 
 standard_products as (
@@ -112,7 +96,9 @@ select
             distance asc,
             -- Groups for the skin, eye, ear, mouth, nose, throat, bowel or vagina come last,
             regexp_matches(atc_code, '^([DS]|A01|A07[AE]|B05[CXZ]|C05|G01|G02CC|M02|R0[12])'),
-            -- and so do combinations, which ATC numbers from 50 on.
+            -- and so do those of a minor use, such as ibuprofen's for the heart of a newborn,
+            regexp_matches(atc_code, '^(V|C01EB)'),
+            -- and combinations, which ATC numbers from 50 on.
             atc_code[6:7] >= '50',
             atc_code asc
     ) = 1 as is_primary

@@ -7,6 +7,9 @@ models:
   - name: observation_measures
     description: The rows of data_quality on what the data's window cut, and on deaths.
     config: {materialized: ephemeral}
+  - name: drug_measures
+    description: The rows of data_quality on supplies, duplicates, billed drugs and mapping by year.
+    config: {materialized: ephemeral}
   - name: row_fates
     description: One row per raw table and reason for dropping rows; null for those kept.
     config: {materialized: view}

@@ -13,35 +13,6 @@ tables as (
     group by files.source_table
 ),
 
-products as (
-    select
-        ndc,
-        concept_id,
-        product_id,
-        bool_or(is_mapped_by_name) as is_mapped_by_name,
-        count(*) as n_ingredients
-    from {{ ref('drug_code') }}
-    group by ndc, concept_id, product_id
-),
-
-usable_fills as (
-    select fills.*, products.is_mapped_by_name, products.n_ingredients
-    from {{ ref('fills_read') }} as fills
-    inner join products on fills.ndc = products.ndc and fills.concept_id = products.concept_id
-    where fills.drop_reason is null and not fills.is_reversal
-),
-
-product_sizes as (
-    select product_id, max(n_ingredients) as n_ingredients from products
-    group by product_id
-),
-
-reversed_exposures as (
-    select coalesce(sum(reversed.n_cancelled * product_sizes.n_ingredients), 0) as n_rows
-    from {{ ref('reversed_fills') }} as reversed
-    inner join product_sizes on reversed.product_id = product_sizes.product_id
-),
-
 measures as (
     select
         source_table,
@@ -64,30 +35,7 @@ measures as (
     from fates
     inner join tables on fates.source_table = tables.source_table
     union all by name
-    select
-        source_table,
-        'adjusted' as measure,
-        unnest([
-            'days of supply empty or 0: counted as {{ min_supply() }}',
-            'days of supply over {{ max_supply() }}: counted as {{ max_supply() }}',
-            'ingredients taken from the product''s name'
-        ]) as detail,
-        unnest(['info', 'info', 'warning']) as severity,
-        unnest([
-            sum(n_below_floor), sum(n_above_cap), sum(n_rows) filter (where is_mapped_by_name)
-        ]) as n_rows
-    from usable_fills
-    group by source_table
-    union all by name
-    select
-        'drugs' as source_table,
-        'merged' as measure,
-        'duplicates of a person''s ingredient and day, counted once' as detail,
-        'info' as severity,
-        sum(n_rows * n_ingredients)
-        - (select reversed_exposures.n_rows from reversed_exposures)
-        - (select count(*) from {{ ref('drug_exposure') }}) as n_rows
-    from usable_fills
+    select * from {{ ref('drug_measures') }}
     union all by name
     select 'people' as source_table, 'read' as measure, 'info' as severity, count(*) as n_rows
     from {{ ref('people_read') }}
@@ -131,16 +79,19 @@ measures as (
     union all by name
     select
         'files' as source_table,
-        'not_read' as measure,
-        name || ': neither its name nor its columns are those of a table' as detail,
-        'warning' as severity
+        if(role = 'ignored', 'not_needed', 'not_read') as measure,
+        name || ': ' || why_not_read as detail,
+        if(role = 'ignored', 'info', 'warning') as severity
     from files
-    where source_table is null and role != 'ignored' and lower(name) not like '%.txt'
+    where source_table is null
 )
 
 select source_table, measure, detail, severity, n_rows::bigint as n_rows
 from measures
-where n_rows > 0 or measure in ('not_read', 'empty_years', 'recorded', 'not_recorded')
+where
+    n_rows > 0
+    or source_table = 'files'
+    or measure in ('empty_years', 'unmapped_years', 'recorded', 'not_recorded')
 order by
     source_table asc,
     list_position(['read', 'kept', 'dropped', 'adjusted', 'mapped', 'unmapped'], measure) asc,

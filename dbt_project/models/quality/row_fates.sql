@@ -31,10 +31,6 @@ placed as (
     group by all
 ),
 
-mapped_drugs as (
-    select distinct ndc, concept_id from {{ ref('drug_code') }}
-),
-
 reversed as (
     select
         source_table,
@@ -58,15 +54,8 @@ fates as (
     from placed
     left join people on placed.person_id = people.person_id
     union all
-    select
-        fills.source_table,
-        coalesce(
-            fills.drop_reason, case when mapped_drugs.ndc is null then 'unmapped drug code' end
-        ) as drop_reason,
-        fills.n_rows
-    from {{ ref('fills_read') }} as fills
-    left join mapped_drugs
-        on fills.ndc = mapped_drugs.ndc and fills.concept_id = mapped_drugs.concept_id
+    select source_table, coalesce(drop_reason, why_unmapped) as drop_reason, n_rows
+    from {{ ref('fills_read') }}
     union all
     select
         source_table,

@@ -3,7 +3,7 @@ sources:
     schema: raw
     tables:
       - name: files
-        description: One row per file found, with the raw table that it was read into, if any.
+        description: One row per file found, with the raw table that it was read into, or why not.
   - name: source_settings
     schema: study
     tables:

@@ -14,6 +14,7 @@ UNAMBIGUOUS = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d%b%Y", "%d-%b-%Y", "%d %b 
 UNAMBIGUOUS += ["%b %d, %Y", "%B %d, %Y", "%b %d %Y"]
 MONTH_FIRST = ["%m/%d/%Y", "%m-%d-%Y"]
 DAY_FIRST = ["%d/%m/%Y", "%d-%m-%Y"]
+EITHER_WAY = re.compile(r"(0?[1-9]|1[0-2])[/-](0?[1-9]|1[0-2])[/-]\d{4}")
 TIME_OF_DAY = r"[ T:]\d{1,2}:\d\d.*$|\.0+$"
 # A two-digit year parses as the first century.
 EARLIEST = "date '1800-01-01'"
@@ -41,6 +42,20 @@ def date_sql(column: Column, sample: Sequence[str], date_format: str | None) -> 
         _unread(column, value, is_stated=bool(stated)),
     ]
     return f"case when {column.sql} is not null then coalesce({', '.join(readings)}) end"
+
+
+def could_be_day_first(sample: Sequence[str]) -> bool:
+    """Whether each of these dates has a valid reading with the day first too."""
+    return bool(sample) and all(EITHER_WAY.match(text) for text in sample)
+
+
+def day_first_signs_sql(dates: str) -> str:
+    """SQL for whether a column that was read month first has too few days of the month to be so.
+
+    Either many dates all avoid the 13th to the 31st, or the firsts of months fell into January.
+    """
+    return f"""max(day({dates})) <= 12 and count(distinct day({dates})) >= 6
+        and (count(distinct {dates}) >= 50 or max(month({dates})) = 1)"""
 
 
 def _parsed(text: str, formats: list[str]) -> str:

@@ -4,7 +4,12 @@ import duckdb
 
 from reindicate.errors import ReindicateError
 from reindicate.ingest import values
-from reindicate.ingest.dates import AmbiguousDateError, date_sql
+from reindicate.ingest.dates import (
+    AmbiguousDateError,
+    could_be_day_first,
+    date_sql,
+    day_first_signs_sql,
+)
 from reindicate.ingest.delivery import Part, scan_part
 from reindicate.ingest.files.scans import Column, Scan
 from reindicate.ingest.layouts import SQL_TYPES, RawColumn, RawTable
@@ -36,7 +41,8 @@ def read_part(
             raise scan.missing(missing)
         found = {column: _found(scan, column) for column in table.columns}
         dates = [each[0] for column, each in found.items() if column.kind == "date" and each]
-        date_readers = _date_readers(connection, scan, dates, date_format)
+        samples = _date_samples(connection, scan, dates)
+        date_readers = _date_readers(scan, samples, date_format)
         selected = ", ".join(
             f"({_reader(column, each, date_readers)})::{SQL_TYPES[column.kind]} "
             f"as {identifier(column.name)}"
@@ -50,9 +56,35 @@ def read_part(
         raise ReindicateError(
             f"{scan.origin}: column {dates[0].name} holds no dates; check the export"
         )
+    for column, each in found.items():
+        if (
+            column.kind == "date"
+            and each
+            and not date_format
+            and could_be_day_first(samples[each[0]])
+        ):
+            _refuse_day_first(connection, part, table, column, file_id)
     if any(column.name == "diagnosis_codes" for column in table.columns):
         _refuse_malformed_diagnoses(connection, part, table, file_id)
     return int(n_rows)
+
+
+def _refuse_day_first(
+    connection: duckdb.DuckDBPyConnection,
+    part: Part,
+    table: RawTable,
+    column: RawColumn,
+    file_id: int,
+) -> None:
+    [(has_signs,)] = connection.sql(
+        f"select {day_first_signs_sql(identifier(column.name))} "
+        f"from raw.{identifier(table.name)} where file_id = {file_id}"
+    ).fetchall()
+    if has_signs:
+        raise ReindicateError(
+            f"{part.file}: the dates in column {column.name} seem to have the day first; "
+            'set source.date_format to "%d/%m/%Y", or to "%m/%d/%Y" if they do not'
+        )
 
 
 def _refuse_malformed_diagnoses(
@@ -99,21 +131,26 @@ def _reader(column: RawColumn, found: list[Column], date_readers: dict[Column, s
     return SINGLE_READERS[column.kind](found[0])
 
 
-def _date_readers(
-    connection: duckdb.DuckDBPyConnection, scan: Scan, dates: list[Column], date_format: str | None
-) -> dict[Column, str]:
+def _date_samples(
+    connection: duckdb.DuckDBPyConnection, scan: Scan, dates: list[Column]
+) -> dict[Column, list[str]]:
     if not dates:
         return {}
     texts = ", ".join(f"trim({column.text})" for column in dates)
     rows = connection.sql(f"select {texts} from {scan.sql} limit {SAMPLE_ROWS}").fetchall()
-    samples = [
-        [row[place] for row in rows if row[place] and row[place][-1].isdigit()]
-        for place in range(len(dates))
-    ]
+    return {
+        column: [row[place] for row in rows if row[place] and row[place][-1].isdigit()]
+        for place, column in enumerate(dates)
+    }
+
+
+def _date_readers(
+    scan: Scan, samples: dict[Column, list[str]], date_format: str | None
+) -> dict[Column, str]:
     try:
         return {
-            column: date_sql(column, sample or max(samples, key=len), date_format)
-            for column, sample in zip(dates, samples, strict=True)
+            column: date_sql(column, sample or max(samples.values(), key=len), date_format)
+            for column, sample in samples.items()
         }
     except AmbiguousDateError as error:
         raise ReindicateError(f"{scan.origin}: {error}") from None

@@ -99,7 +99,11 @@ def _by_columns(
         return unknown
     tables = [table for layout in layouts for table in layout.tables if not table.header]
     try:
-        with scan_part(connection, part, lambda name: any(t.wants(name) for t in tables)) as scan:
+        # A cursor of its own, since a failure would abort the caller's transaction.
+        with (
+            connection.cursor() as cursor,
+            scan_part(cursor, part, lambda name: any(t.wants(name) for t in tables)) as scan,
+        ):
             names = [column.name for column in scan.columns]
     except ReindicateError:
         if is_table:

@@ -74,7 +74,7 @@ def id_text_sql(column: Column) -> str:
 def number_sql(column: Column) -> str:
     if column.type != "VARCHAR":
         return f"try_cast({column.sql} as double)"
-    value = f"replace({trimmed(column)}, '\u2212', '-')"
+    value = f"translate({trimmed(column)}, '\u2212\u00a0\u202f', '-')"
     signed = f"regexp_replace({value}, '^\\((.*)\\)$|^(.*)-$', '-\\1\\2')"
     plain = f"""case when regexp_full_match({signed}, '-?\\d{{1,3}}(,\\d{{3}})+(\\.\\d*)?')
         then replace({signed}, ',', '') else replace({signed}, ',', '.') end"""

@@ -157,4 +157,15 @@ select
     'needs ATC codes, and the vocabulary gives none' as problem
 from class_settings
 where (select count(drugs.atc_code) from {{ ref('classified_ingredients') }} as drugs) = 0
+union all
+select
+    'candidates' as role,
+    drug_name as name,
+    null as n_people,
+    'has no ATC class, so no setting that names a class finds it; give one in source.drug_classes'
+        as problem
+from {{ ref('exposures') }}
+where
+    is_tried and level = 'ingredient' and atc_code is null
+    and (select count(drugs.atc_code) from {{ ref('classified_ingredients') }} as drugs) > 0
 order by role, name

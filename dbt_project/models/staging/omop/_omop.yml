@@ -65,6 +65,7 @@ sources:
               drug_source_value: text
               drug_source_concept_id: integer
               route_concept_id: integer
+              route_source_value: text
               drug_type_concept_id: integer
       - name: omop_procedure_occurrence
         description: One row per procedure.

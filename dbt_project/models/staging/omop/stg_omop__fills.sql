@@ -13,5 +13,12 @@ select
     -- Topical, ophthalmic, otic, nasal, vaginal, dental, cutaneous and intravitreal.
     route_concept_id in (
         4263689, 4184451, 4023156, 4262914, 4057765, 4163765, 40490507, 4302785
-    ) as is_local
+    )
+    or route_concept_id in (
+        select routes.concept_id from {{ source('vocabulary', 'concept') }} as routes
+        where
+            routes.concept_class_id in ('Qualifier Value', 'Route')
+            and {{ acts_locally('routes.concept_name') }}
+    )
+    or (coalesce(route_concept_id, 0) = 0 and {{ acts_locally('route_source_value') }}) as is_local
 from {{ source('omop', 'omop_drug_exposure') }}

@@ -1,7 +1,7 @@
 sources:
   - name: vocabulary
     schema: raw
-    description: Crosswalk files, an Athena export or RxNorm's RRF release, in any mix.
+    description: Crosswalk files, an Athena export, RxNorm's RRF release or RED BOOK, in any mix.
     config:
       meta:
         ignored: >-
@@ -39,7 +39,7 @@ sources:
               vocabulary_id: text
               concept_class_id: text
               concept_code: text
-            takes: {standard_concept: text}
+            takes: {standard_concept: text, valid_start_date: text, valid_end_date: text}
       - name: concept_relationship
         description: One row per valid link from a concept to a simpler or a standard one.
         config:
@@ -53,7 +53,7 @@ sources:
               and relationship_id in (
               'Maps to', 'Is a', 'Consists of', 'RxNorm has ing', 'Tradename of', 'Contains',
               'Quantified form of', 'Marketed form of', 'Box of', 'Form of', 'RxNorm has dose form',
-              'ATC - RxNorm', 'ATC - RxNorm pr lat')
+              'ATC - RxNorm', 'ATC - RxNorm pr lat', 'ATC - RxNorm sec lat', 'ATC - RxNorm sec up')
       - name: concept_ancestry
         description: OMOP's concept_ancestor. One row per concept and ancestor.
         config:
@@ -85,7 +85,8 @@ sources:
             needs: {rxcui1: integer, rxcui2: integer, rela: text, sab: text}
             keep: >-
               sab = 'RXNORM' and rela in (
-              'consists_of', 'has_ingredient', 'tradename_of', 'contains', 'quantified_form_of')
+              'consists_of', 'has_ingredient', 'tradename_of', 'contains', 'quantified_form_of',
+              'form_of')
       - name: rxnsat
         description: One row per NDC of an RxNorm concept.
         config:
@@ -94,6 +95,13 @@ sources:
             header: [rxcui, lui, sui, rxaui, stype, code, atui, satui, atn, sab, atv, suppress, cvf]
             needs: {rxcui: integer, atn: text, sab: text, atv: text}
             keep: atn = 'NDC'
+      - name: red_book
+        description: MarketScan's RED BOOK. One row per NDC.
+        config:
+          meta:
+            files: 'red[ _-]?book'
+            needs: {ndcnum: text, gennme: text}
+            takes: {roads: [text, roads, route], roacd: text, mstfmds: text}
 
   - name: reference
     schema: raw
@@ -122,11 +130,20 @@ models:
   - name: stg_vocabulary__ingredients
     description: >-
       One row per ingredient of each vocabulary. Those that share a name share one ingredient_id:
-      the crosswalk's, else OMOP's, else RxNorm's. RxNorm's concept_id is its RxCUI, negated.
+      the crosswalk's, else OMOP's, else RxNorm's, else RED BOOK's. RxNorm's concept_id is its RxCUI,
+      negated.
     config: {materialized: table}
   - name: stg_vocabulary__products
-    description: One row per NDC of each vocabulary and its ingredient or drug concept.
+    description: >-
+      One row per drug code (an NDC of 11 or 9 digits, or a HCPCS code) of each vocabulary and its
+      ingredient, drug concept or ingredient's name, with the dates between which it is valid.
     config: {materialized: view}
   - name: stg_vocabulary__drug_links
     description: One row per step from a drug concept towards its ingredients or dose form.
     config: {materialized: view}
+  - name: stg_vocabulary__red_book
+    description: One row per NDC of RED BOOK and ingredient that its generic name lists.
+  - name: stg_vocabulary__classes
+    description: >-
+      One row per drug concept and ATC code, but for codes of combinations. A lower distance is a
+      more direct link.

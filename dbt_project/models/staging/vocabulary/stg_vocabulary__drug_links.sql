@@ -5,7 +5,7 @@ with brand_names as (
 
 select concept_id_1 as concept_id, concept_id_2 as next_concept_id
 from {{ source('vocabulary', 'concept_relationship') }}
-where relationship_id not in ('Is a', 'ATC - RxNorm', 'ATC - RxNorm pr lat')
+where relationship_id != 'Is a' and relationship_id not like 'ATC - %'
 union all
 select ancestry.descendant_concept_id as concept_id, ancestry.ancestor_concept_id as next_concept_id
 from {{ source('vocabulary', 'concept_ancestry') }} as ancestry

@@ -26,6 +26,13 @@ with listed as (
         rxcui::varchar as rxcui
     from {{ source('vocabulary', 'rxnconso') }}
     where sab = 'RXNORM' and tty = 'IN'
+    union by name
+    select
+        4 as priority,
+        {{ without_salts('red_book.spelling', 'salts') }} as own_name,
+        'name:' || own_name as own_id
+    from {{ ref('stg_vocabulary__red_book') }} as red_book
+    cross join {{ source('drug_names', 'salts') }} as salts
 ),
 
 distinct_ids as (

@@ -1,3 +1,31 @@
+with concepts as not materialized (
+    select * from {{ source('vocabulary', 'concept') }}
+),
+
+-- Most HCPCS codes are services or supplies.
+billed_drugs as (
+    select links.concept_id_1 as concept_id
+    from {{ source('vocabulary', 'concept_relationship') }} as links
+    semi join concepts as drugs
+        on links.concept_id_2 = drugs.concept_id and drugs.vocabulary_id like 'RxNorm%'
+    semi join concepts as billed
+        on links.concept_id_1 = billed.concept_id and billed.vocabulary_id = 'HCPCS'
+    where links.relationship_id = 'Maps to'
+),
+
+coded as (
+    select concept_id, concept_code, valid_start_date, valid_end_date from concepts
+    where vocabulary_id = 'NDC'
+    union all
+    select
+        concepts.concept_id,
+        concepts.concept_code,
+        concepts.valid_start_date,
+        concepts.valid_end_date
+    from concepts
+    semi join billed_drugs on concepts.concept_id = billed_drugs.concept_id
+)
+
 select
     1 as priority,
     {{ ndc11('ndc') }} as ndc,
@@ -6,9 +34,13 @@ select
     upper(trim(atc_code)) as atc_code
 from {{ source('vocabulary', 'ndc_ingredient') }}
 union all by name
-select 2 as priority, concept_code as ndc, concept_id
-from {{ source('vocabulary', 'concept') }}
-where vocabulary_id = 'NDC'
+select
+    2 as priority,
+    concept_code as ndc,
+    concept_id,
+    {{ vocabulary_date('valid_start_date') }} as valid_from,
+    {{ vocabulary_date('valid_end_date') }} as valid_to
+from coded
 union all by name
 select
     -- RxNorm's own NDCs come before those that its sources contribute.
@@ -16,3 +48,5 @@ select
     {{ ndc11('atv') }} as ndc,
     -rxcui as concept_id
 from {{ source('vocabulary', 'rxnsat') }}
+union all by name
+select 5 as priority, ndc, spelling, route from {{ ref('stg_vocabulary__red_book') }}
