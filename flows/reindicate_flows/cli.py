@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from cyclopts import CycloptsError
 
-from reindicate.errors import ReindicateError
+from reindicate.errors import ReindicateError, without_passwords
 from reindicate_flows.commands import app, evidence, results, simulation, study  # noqa: F401
 
 FAILED, MISUSED, INTERRUPTED = 1, 2, 130
@@ -24,5 +24,5 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _stop(message: str, status: int) -> int:
-    print(f"reindicate: {message}", file=sys.stderr)
+    print(f"reindicate: {without_passwords(message)}", file=sys.stderr)
     return status

@@ -7,6 +7,7 @@ import pytest
 
 from reindicate.errors import ReindicateError
 from reindicate.study import parse_study
+from reindicate_flows.cli import main
 from tests.sources.deliveries import EXTRACT, STATIN, load, write_study
 
 CRASH = """
@@ -43,3 +44,32 @@ def test_a_password_cannot_enter_the_published_study():
     with pytest.raises(ReindicateError, match="remove the user and password") as raised:
         parse_study({"name": "test", "literature": {"fetch": fetch}})
     assert "hunter2" not in str(raised.value)
+
+
+URL = f"postgresql://owner:hunter2@{'x' * 70}/y@localhost/results"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        f"publish: {{postgres: '{URL}'}}",
+        f"publish: {{postgres: {{schema_name: a, url_variable: '{URL}'}}}}",
+        "publish: {postgres: {schema_name: a, url_variable: 'host=localhost password=hunter2'}}",
+        f"publish: {{postgres: {{schema_name: a, '{URL}'}}}}",
+        f"publish: {{postgres: {{url: '{URL}', url: '{URL}'}}}}",
+        f"execution: {{dask: '{URL}'}}",
+        f"knowledge: {{indications: '{URL}', disease_names: gout}}",
+    ],
+)
+def test_a_url_in_the_wrong_place_is_not_echoed_with_its_password(tmp_path, capsys, settings):
+    (tmp_path / "study.yml").write_text(f"name: test\n{settings}")
+    assert main(["preclinical", str(tmp_path)]) == 1
+    assert "hunter2" not in "".join(capsys.readouterr())
+
+
+@pytest.mark.parametrize("arguments", [["--postgres", URL], ["study.yml", URL], ["--format", URL]])
+def test_nor_is_one_on_the_command_line(capsys, arguments):
+    assert main(["export", *arguments]) != 0
+    message = capsys.readouterr().err
+    assert "owner:***@localhost" in message
+    assert "hunter2" not in message

@@ -138,6 +138,7 @@ def test_no_person_or_secret_is_in_anything_shared_or_shown(run):
 
 def test_git_is_told_to_leave_patient_level_files_alone(run):
     private = ["warehouse.duckdb", "warehouse.duckdb.wal", ".reindicate", "logs", "target"]
+    private += ["notes/2020.csv", "notes.parquet", "mentions.parquet"]
     subprocess.run(["git", "init", "--quiet", run / "versioned"], check=True)
     shutil.copy(run / "study/.gitignore", run / "versioned")
     check = ["git", "-C", run / "versioned", "check-ignore", *private, "study.yml"]

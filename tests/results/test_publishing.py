@@ -9,9 +9,10 @@ import polars as pl
 import pytest
 
 from reindicate.errors import ReindicateError
-from reindicate.study import load_study
+from reindicate.study import StudyFolder, load_study
 from reindicate.warehouse import connect
 from reindicate.warehouse.results import open_results, save_run, start_run
+from reindicate.warehouse.results.results_file import write_results
 from reindicate.warehouse.stored.catalog import tables_in
 from tests.results.made_up import AWKWARD_NAMES, arms, query, store, trial
 from tests.results.processes import Client
@@ -61,6 +62,16 @@ def test_the_file_is_read_only_and_in_the_format_of_duckdb_1(published):
     assert stat.S_IMODE(published.results.stat().st_mode) & 0o622 == 0o400
     header = published.results.read_bytes()[:20]
     assert (header[8:12], int.from_bytes(header[12:], "little")) == (b"DUCK", 64)
+
+
+def test_lists_that_are_all_empty_are_stored_as_duckdb_1_0_needs(tmp_path):
+    """It refuses a column of lists whose elements have no segment in the file."""
+    folder = StudyFolder.of(tmp_path)
+    with duckdb.connect() as connection:
+        connection.execute("create table runs as select 'a' as name, []::varchar[] as names")
+        write_results(connection, "main", folder.results, folder.private("draft"))
+    assert query(folder, "from runs").rows() == [("a", [])]
+    assert "[1, 1]" in query(folder, "from pragma_storage_info('runs')")["column_path"]
 
 
 def test_a_reader_holding_the_old_file_neither_blocks_a_run_nor_sees_it_change(published):

@@ -9,7 +9,7 @@ from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, YAMLError, events
 from ruamel.yaml.error import MarkedYAMLError
 
-from reindicate.errors import ReindicateError
+from reindicate.errors import ReindicateError, without_passwords
 from reindicate.study.model import Study
 
 MAX_BYTES = 2_000_000
@@ -92,14 +92,15 @@ def _described(problem: ErrorDetails) -> str:
         if isinstance(step, int) or (step.isidentifier() and step.islower())
     ]
     where = "".join(steps).lstrip(".")
+    found = without_passwords(problem["input"])[:60]
     if is_unknown:
-        cause = f"unknown key {str(problem['loc'][-1])[:60]!r}; {problem['input']}"
+        cause = f"unknown key {without_passwords(problem['loc'][-1])[:60]!r}; {problem['input']}"
     elif problem["type"] == "missing":
         cause = "is missing; add it"
     elif problem["type"] == "value_error":
         cause = str(problem["ctx"]["error"])
     elif problem["type"] == "model_type":
-        cause = f"found {str(problem['input'])[:60]!r}; give keys and values, as `init` shows"
+        cause = f"found {found!r}; give keys and values, as `init` shows"
     else:
-        cause = f"found {str(problem['input'])[:60]!r}; {problem['msg'].replace('Input', 'it', 1)}"
+        cause = f"found {found!r}; {problem['msg'].replace('Input', 'it', 1)}"
     return f"{where}: {cause}" if where else cause

@@ -14,6 +14,8 @@ PACKAGE_LINK = "dbt_packages/reindicate"
 NOT_FOR_GIT = """\
 # Patient level: never commit these.
 /claims
+/notes*
+/mentions.parquet
 /warehouse.duckdb*
 /.reindicate
 /logs

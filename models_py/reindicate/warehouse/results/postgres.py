@@ -1,6 +1,8 @@
 """Send the published tables to PostgreSQL, in one transaction."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection
@@ -16,10 +18,12 @@ from reindicate.warehouse.results.reading import (
     result_tables,
 )
 from reindicate.warehouse.stored.catalog import Table
+from reindicate.warehouse.stored.schema import published_models
 
 if TYPE_CHECKING:
     from adbc_driver_manager.dbapi import Connection, Cursor
 
+CONNECT_SECONDS = 15
 # The driver's own words can quote the URL, and so the password: only these are passed on.
 CONNECTION_PROBLEMS = {
     "authentication failed": "the user or password was refused",
@@ -42,7 +46,9 @@ def connect_postgres(target: Postgres) -> "Connection":
             f"study.yml: publish.postgres needs the environment variable {target.url_variable}; "
             "set it to postgresql://user:password@host/database"
         )
-    os.environ.setdefault("PGCONNECT_TIMEOUT", "15")
+    if "connect_timeout" not in url and "PGCONNECT_TIMEOUT" not in os.environ:
+        separator = " " if "://" not in url else "&" if "?" in url else "?"
+        url += f"{separator}connect_timeout={CONNECT_SECONDS}"
     try:
         return dbapi.connect(url)
     except dbapi.Error as error:
@@ -53,13 +59,25 @@ def connect_postgres(target: Postgres) -> "Connection":
 
 def publish_postgres(folder: StudyFolder, target: Postgres) -> None:
     """Make the schema's rows those of results.duckdb. Its tables stay, with grants and views."""
-    with (
-        open_results(folder) as results,
-        connect_postgres(target) as server,
-        server.cursor() as cursor,
-    ):
+    with open_results(folder) as results, _transaction(target) as cursor:
+        _send(results, cursor, target.schema_name)
+
+
+def remove_from_postgres(target: Postgres, run_id: str) -> None:
+    with _transaction(target) as cursor:
+        present = _columns_by_table(cursor, target.schema_name)
+        for name in present.keys() & published_models().keys():
+            if "run_id" in present[name]:
+                table = f"{identifier(target.schema_name)}.{identifier(name)}"
+                cursor.execute(f"delete from {table} where run_id = $1", [run_id])
+
+
+@contextmanager
+def _transaction(target: Postgres) -> Iterator["Cursor"]:
+    with connect_postgres(target) as server, server.cursor() as cursor:
         try:
-            _send(results, cursor, target.schema_name)
+            cursor.execute("select pg_advisory_xact_lock(hashtext($1))::text", [target.schema_name])
+            yield cursor
             server.commit()
         except server.Error as error:
             raise ReindicateError(
@@ -69,7 +87,6 @@ def publish_postgres(folder: StudyFolder, target: Postgres) -> None:
 
 
 def _send(results: DuckDBPyConnection, cursor: "Cursor", schema: str) -> None:
-    cursor.execute("select pg_advisory_xact_lock(hashtext($1))::text", [schema])
     # Asking first spares the user the right to create schemas.
     if not cursor.execute("select 1 from pg_namespace where nspname = $1", [schema]).fetchall():
         cursor.execute(f"create schema {identifier(schema)}")
