@@ -114,8 +114,15 @@ def test_strays_and_a_missing_year_are_cut_but_a_quiet_half_year_is_not(tmp_path
     ]
 
 
-def test_a_few_dozen_people_say_too_little_to_cut_by(tmp_path):
-    enrolment, *claims = population(3, n_people=60)
+@pytest.mark.parametrize("evidence", ["few people", "rare claims that taper off"])
+def test_weak_evidence_cuts_nothing(tmp_path, evidence):
+    enrolment, *claims = population(3, n_people=60 if evidence == "few people" else 300)
+    if evidence != "few people":
+        rng = random.Random(0)
+        claims = [
+            [row for row in table if rng.random() < min(row[1] - FIRST, LAST - row[1]).days / 5000]
+            for table in claims
+        ]
     enrolment = [(person, "2010-01-01", "2030-12-31") for person, *_ in enrolment]
     folder = observed(delivery(tmp_path, enrolment, *claims))
     assert rows(folder, SPAN) == [("2010-01-01", "2030-12-31")]

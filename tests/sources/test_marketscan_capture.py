@@ -101,8 +101,8 @@ def test_a_study_of_mental_health_needs_its_claims_to_be_captured(tmp_path, outc
 
 
 def test_the_results_say_that_death_does_not_compete(warehouse):
-    [said] = quality(warehouse, "deaths", "not_recorded")
-    assert "death does not compete" in said
+    [said] = quality(warehouse, "deaths", "not_competing")
+    assert "people who die are censored" in said
 
 
 def test_a_built_in_control_that_overlaps_the_outcome_is_left_out(warehouse):

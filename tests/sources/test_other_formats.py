@@ -33,6 +33,7 @@ def test_tuva_is_read_under_either_key(tmp_path):
         "up to 60 days after observation ends: counted": 1
     }
     assert list(quality(warehouse, "deaths", "left_out").values()) == [1]
+    assert quality(warehouse, "deaths", "competing")
     assert rows(
         warehouse,
         "select day(condition_date), icd_version, is_inpatient "

@@ -104,7 +104,8 @@ def write_claims(folder, n_people, n_drugs, seed, hazard_ratios=()):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         table.write_csv(folder / name)
     (folder / "study.yml").write_text(
-        "name: plain\nsource: {format: marketscan, path: claims, vocabulary: vocabulary}\n"
+        # Nobody fills a drug before their diagnosis, which is not a sign that the data begin late.
+        "name: plain\nsource: {format: marketscan, path: claims, data_from: 2009-01-05}\n"
         f"disease: {{name: disease, icd9: [{DISEASE}]}}\n"
         f"outcomes: [{{name: outcome, icd9: [{OUTCOME}]}}]\n"
     )

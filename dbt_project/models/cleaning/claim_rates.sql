@@ -33,7 +33,9 @@ days as (
     from calendar
     asof inner join enrolled on calendar.claim_date >= enrolled.claim_date
     left join claim_days
-        on calendar.claim_type = claim_days.claim_type and calendar.claim_date = claim_days.claim_date
+        on
+            calendar.claim_type = claim_days.claim_type
+            and calendar.claim_date = claim_days.claim_date
     where enrolled.n_enrolled > 0
 ),
 

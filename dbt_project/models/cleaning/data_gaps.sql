@@ -17,12 +17,17 @@ inwards as (
         days.claim_date,
         sum(days.emptiness) over so_far as emptiness,
         sum(days.n_claims) over so_far / sum(days.n_claims) over whole as share_of_claims,
+        -- Where claims are rare, an end that they merely taper off to may be how people behave.
+        365 * days.n_expected / days.n_enrolled >= 3
+        or 2 * sum(days.n_claims) over next_weeks >= sum(days.n_expected) over next_weeks
+            as is_sharp,
         month(days.claim_date + sides.step) != month(days.claim_date) as completes_month
     from days
     cross join (values ('start', 1), ('end', -1)) as sides (side, step)
     window
         whole as (partition by days.claim_type, sides.side),
-        so_far as (whole order by sides.step * (days.claim_date - date '1970-01-01'))
+        so_far as (whole order by sides.step * (days.claim_date - date '1970-01-01')),
+        next_weeks as (so_far rows between 1 following and 60 following)
 ),
 
 empty_ends as (
@@ -35,7 +40,7 @@ empty_ends as (
         arg_max(share_of_claims, emptiness) as share_of_strays
     from inwards
     group by claim_type, side
-    having max(emptiness) > 1 and share_of_strays <= 0.05
+    having max(emptiness) > 1 and share_of_strays <= 0.05 and arg_max(is_sharp, emptiness)
 ),
 
 ends as (
@@ -94,7 +99,8 @@ missing_years as (
 )
 
 select * from ends
-qualify row_number() over (partition by kind order by last_date desc, first_date asc, reason asc) = 1
+qualify
+    row_number() over (partition by kind order by last_date desc, first_date asc, reason asc) = 1
 union all
 select * from missing_years
 qualify row_number() over (partition by first_date order by reason) = 1

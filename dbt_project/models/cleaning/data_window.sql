@@ -17,7 +17,7 @@ starts as (
     select gaps.last_date + 1 as start_date
     from gaps
     cross join bounds
-    where gaps.kind = 'missing_year' and gaps.last_date >= coalesce(bounds.start_date, gaps.last_date)
+    where gaps.kind = 'missing_year' and coalesce(bounds.start_date <= gaps.last_date, true)
 ),
 
 stretches as (
@@ -25,7 +25,7 @@ stretches as (
     from starts
     cross join bounds
     left join gaps
-        on gaps.kind = 'missing_year' and coalesce(gaps.last_date >= starts.start_date, true)
+        on gaps.kind = 'missing_year' and coalesce(starts.start_date <= gaps.last_date, true)
     group by starts.start_date, bounds.end_date
 )
 

@@ -1,6 +1,6 @@
-{% set dotted_icd10 = '[A-Z]\\d[\\dA-Z]\\.[\\dA-Z]{1,4}' %}
-{% set dotted_icd9 = 'E?\\d{3}\\.\\d\\d?' %}
-{% set undotted_icd10 = '[A-Z]\\d[\\dA-Z]{1,5}' %}
+{% set dotted10 = '[A-Z]\\d[\\dA-Z]\\.[\\dA-Z]{1,4}' %}
+{% set dotted9 = 'E?\\d{3}\\.\\d\\d?' %}
+{% set undotted10 = '[A-Z]\\d[\\dA-Z]{1,5}' %}
 {% set icd_label = '^ICD[-_ ]?(9|10)[-_ ]?(?:CM|GM|AM|CA|CN)?\\s*[-:|_/^ ]+' %}
 
 with written as (
@@ -15,9 +15,9 @@ with written as (
 concepts as (
     select concept_id, min(vocabulary_id) as vocabulary_id, min(concept_code) as concept_code
     from {{ source('vocabulary', 'concept') }}
-    where
-        concept_id != 0
-        and concept_id in (select unnest([written.concept_id, written.source_concept_id]) from written)
+    where concept_id != 0 and concept_id in (
+            select unnest([written.concept_id, written.source_concept_id]) from written
+        )
     group by concept_id
 ),
 
@@ -52,8 +52,9 @@ labelled as (
             else try_cast(regexp_extract(text, '{{ icd_label }}', 1) as integer)
         end as named_version,
         case
-            when source_vocabulary is not null then source_vocabulary not in {{ icd_vocabularies() }}
-            else regexp_matches(text, '^(SNOMED|SCT|READ|CTV3|OPCS|ICPC|ICD-?O|CPT|HCPCS)\w*\s?[:|]')
+            when source_vocabulary is not null
+                then source_vocabulary not in {{ icd_vocabularies() }}
+            else regexp_matches(text, '^(SNOMED|SCT|READ|CTV3|OPCS|ICPC|ICD-?O|CPT)\w*\s?[:|]')
         end as is_other_system,
         regexp_replace(text, '{{ icd_label }}', '') as rest
     from sourced
@@ -66,10 +67,10 @@ extracted as (
         regexp_matches(rest, '[\w.][^A-Z\d.]+\w')
         and not regexp_full_match(rest, '[A-Z]?\d{2,3}\.?\s\d\w{0,3}') as has_text,
         if(has_text, coalesce(
-            nullif(regexp_extract(rest, '(?:^|[^A-Z\d.])({{ dotted_icd10 }})(?:$|[^A-Z\d])', 1), ''),
-            nullif(regexp_extract(rest, '^({{ dotted_icd9 }}|{{ undotted_icd10 }})[^A-Z\d.]', 1), ''),
-            nullif(regexp_extract(rest, '[^A-Z\d.]({{ dotted_icd9 }})\s*(?:$|[])|;])', 1), ''),
-            nullif(regexp_extract(rest, '[-|:;([_]\s*({{ undotted_icd10 }})\s*(?:$|[])|;])', 1), ''),
+            nullif(regexp_extract(rest, '(?:^|[^A-Z\d.])({{ dotted10 }})(?:$|[^A-Z\d])', 1), ''),
+            nullif(regexp_extract(rest, '^({{ dotted9 }}|{{ undotted10 }})[^A-Z\d.]', 1), ''),
+            nullif(regexp_extract(rest, '[^A-Z\d.]({{ dotted9 }})\s*(?:$|[])|;])', 1), ''),
+            nullif(regexp_extract(rest, '[-|:;([_]\s*({{ undotted10 }})\s*(?:$|[])|;])', 1), ''),
             nullif(regexp_extract(if(named_version = 9, rest, ''), '^(\d{3,5})\D', 1), '')
         ), null) as code_in_text,
         coalesce(code_in_text, regexp_replace(rest, '[\s\x{a0}"'']', '', 'g')) as dotted

@@ -7,6 +7,8 @@ known as (
     union all
     select distinct icd_version, unnest([code[:3], code[:4], code[:5]]) as code, false as is_whole
     from ccs
+    union all
+    select icd_version, code, false as is_whole from {{ ref('stg_icd_mappings') }}
 ),
 
 -- 2 for a code of that version, 1 for the heading of some.
@@ -29,14 +31,16 @@ shaped as (
         not spellings.is_other_system
         and regexp_full_match(spellings.bare_code, '\d{3,5}|V\d{2,4}|E\d{3,4}') as fits_icd9,
         not spellings.is_other_system
-        and regexp_full_match(spellings.bare_code, '[A-Z]\d[0-9A-Z]{1,5}|QA0[0-9A-Z]*') as fits_icd10,
+        and regexp_full_match(spellings.bare_code, '[A-Z]\d[0-9A-Z]{1,5}|QA0[0-9A-Z]*')
+            as fits_icd10,
         coalesce(whole.in_icd9 - whole.in_icd10, 0) as leaning_to_icd9,
         whole.code is not null or padded.in_icd9 = 2 as is_listed,
-        category.code is not null or spellings.bare_code like 'U0%' as has_known_category,
+        coalesce(category.code is not null or spellings.bare_code like 'U0%', false)
+            as has_known_category,
         -- ICD-10 gains codes each year, and its new E codes can be spelt like ICD-9's.
         spellings.version_hint = {{ after_ccs() }}
         and spellings.bare_code not like 'V%'
-        and (category.in_icd10 > 0 or not fits_icd9) as may_be_new
+        and (category.in_icd10 > 0 or spellings.bare_code like 'U0%') as may_be_new
     from {{ ref('diagnosis_spellings') }} as spellings
     left join validity as whole on spellings.bare_code = whole.code
     left join validity as padded on '0' || spellings.bare_code = padded.code
@@ -71,8 +75,9 @@ select
     has_known_concept and named_version is null as may_be_other_system,
     case
         when not coalesce(fits_icd9 or fits_icd10, false) then null
-        when named_version is null and has_text and not coalesce(has_known_category, false) then null
-        -- A claim's diagnosis is ICD by law. An OMOP source value can be of any system.
+        when named_version is null and has_text and not has_known_category then null
+        -- A claim's diagnosis is always ICD. An OMOP source value can be of any system, so it needs
+        -- ICD's dot in its place, or else to be a real code of its time.
         when
             named_version is null and concept_id >= 0 and not coalesce(case
                 when regexp_full_match(dotted, '(\w{3}|E\d{3}|\d\d)\.\w*') then true

@@ -4,6 +4,10 @@ with ordinary_days as (
     qualify sum(n_claims) over (order by claim_date desc) > sum(n_claims) over () / 10000
 ),
 
+last_day as (
+    select max(claim_date) as last_claim_date from ordinary_days
+),
+
 settings as (
     select
         settings.max_gap_days,
@@ -11,7 +15,7 @@ settings as (
         -- Payers write "still enrolled" as 2078-12-31, 2199-12-31, 9999-12-31 and the like.
         make_date(greatest(2050, year(last_day.last_claim_date) + 20), 1, 1) as open_end
     from {{ source('source_settings', 'source_settings') }} as settings
-    cross join (select max(claim_date) as last_claim_date from ordinary_days) as last_day
+    cross join last_day
 ),
 
 people as not materialized (
@@ -43,8 +47,10 @@ periods as (
         merged.person_id,
         merged.start_date,
         merged.stop_date - settings.max_gap_days - 2 as stated_end,
-        if(stated_end < settings.open_end, null, greatest(settings.last_claim_date, merged.start_date))
-            as assumed_end
+        case
+            when stated_end >= settings.open_end
+                then greatest(settings.last_claim_date, merged.start_date)
+        end as assumed_end
     from merged
     cross join settings
 )

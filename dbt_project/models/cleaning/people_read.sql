@@ -12,7 +12,8 @@ with statements as (
         end as sex,
         case when death_date < '9000-01-01' then death_date end as death_date
     from (
-        select distinct person_id, person_source_value, year_of_birth, may_be_raised, sex, death_date
+        select distinct
+            person_id, person_source_value, year_of_birth, may_be_raised, sex, death_date
         from {{ ref('stg_people') }}
         where person_id is not null
     )

@@ -57,7 +57,8 @@ icd_groups as (
         coalesce(labels.ccs_label, 'ICD-' || icd_codes.icd_version || ' ' || icd_codes.code[:3])
             as group_name
     from icd_codes
-    left join grouped on icd_codes.icd_version = grouped.icd_version and icd_codes.code = grouped.code
+    left join grouped
+        on icd_codes.icd_version = grouped.icd_version and icd_codes.code = grouped.code
     left join {{ source('reference', 'ccs_groups') }} as labels on grouped.ccs = labels.ccs
     group by icd_codes.condition_code_id, group_id, group_name
     qualify row_number() over (

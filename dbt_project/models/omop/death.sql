@@ -9,7 +9,8 @@ select
     person.death_date,
     observed.observed_until,
     -- After the data end, only those who died would be followed.
-    person.death_date <= least(observed.observed_until + settings.death_grace_days, observed.end_of_data)
+    person.death_date
+    <= least(observed.observed_until + settings.death_grace_days, observed.end_of_data)
         as is_counted
 from {{ ref('person') }} as person
 inner join observed on person.person_id = observed.person_id

@@ -26,11 +26,12 @@ mappings as (
 ),
 
 -- "Diabetes with kidney disease" maps to two concepts, but kidney disease alone is not diabetes.
+meanings as (
+    select *, count(*) over (partition by icd_version, code) = 1 as is_whole_meaning from mappings
+),
+
 closest_codes as (
-    select * from (
-        select *, count(*) over (partition by icd_version, code) = 1 as is_whole_meaning
-        from mappings
-    ) as counted
+    select * from meanings
     qualify is_whole_meaning = bool_or(is_whole_meaning) over (partition by concept_id)
 ),
 
@@ -44,14 +45,16 @@ parents as not materialized (
     where relationship_id = 'Is a'
 ),
 
+lineages as (
+    select uncoded.concept_id, parents.ancestor_concept_id
+    from uncoded
+    inner join parents on uncoded.concept_id = parents.descendant_concept_id
+    union
+    select concept_id, concept_id as ancestor_concept_id from uncoded
+),
+
 mapped_ancestors as (
-    select concept_id, ancestor_concept_id from (
-        select uncoded.concept_id, parents.ancestor_concept_id
-        from uncoded
-        inner join parents on uncoded.concept_id = parents.descendant_concept_id
-        union
-        select concept_id, concept_id as ancestor_concept_id from uncoded
-    ) as lineages
+    select concept_id, ancestor_concept_id from lineages
     where ancestor_concept_id in (select mappings.concept_id from mappings)
 ),
 

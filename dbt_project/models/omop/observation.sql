@@ -1,7 +1,8 @@
 {{ config(meta={'by_person': True}) }}
 
 with observations as (
-    select person_id, claim_date, is_inpatient, unnest([concept_id, source_concept_id]) as concept_id
+    select
+        person_id, claim_date, is_inpatient, unnest([concept_id, source_concept_id]) as concept_id
     from {{ ref('stg_claims') }}
     where is_observation and claim_date is not null
 )

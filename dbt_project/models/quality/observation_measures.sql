@@ -62,11 +62,13 @@ cross join {{ source('source_settings', 'source_settings') }} as settings
 union all by name
 select
     'deaths' as source_table,
-    if(n_counted > 0, 'recorded', 'not_recorded') as measure,
-    if(
-        n_counted > 0,
-        'during observation',
-        'none during observation, so death does not compete: it looks like leaving the plan'
-    ) as detail,
+    if(deaths.n_counted > 0 and settings.censors_at_disenrolment, 'competing', 'not_competing')
+        as measure,
+    case
+        when not settings.censors_at_disenrolment then 'the protocol ignores death'
+        when deaths.n_counted > 0 then 'death competes with the outcomes'
+        else 'none is recorded during observation, so people who die are censored as if they left'
+    end as detail,
     'info' as severity
 from deaths
+cross join {{ source('study', 'cohort_settings') }} as settings

@@ -22,14 +22,14 @@ select
     -- Never null, so that they join as plain keys.
     coalesce(ndc, '') as ndc,
     coalesce(concept_id, 0) as concept_id,
-    coalesce(least(formats.days_supply, quantity), 0) < 0 as is_reversal,
+    coalesce(least(days_supply, quantity), 0) < 0 as is_reversal,
     -- An end date takes in the refills, and so comes before the supply. It says nothing where it
     -- repeats the start or the supply, or is a placeholder decades away.
     coalesce(end_date - fill_date between 1 and 20 * 365, false)
-    and coalesce(nullif(formats.days_supply, 0) - (end_date - fill_date) not in (0, 1), true)
-    and coalesce(formats.days_supply, 0) >= 0 as has_end_date,
+    and coalesce(nullif(days_supply, 0) - (end_date - fill_date) not in (0, 1), true)
+    and coalesce(days_supply, 0) >= 0 as has_end_date,
     case
-        when formats.days_supply != 0 and not has_end_date then abs(formats.days_supply)
+        when days_supply != 0 and not has_end_date then abs(days_supply)
         when end_date > fill_date then (end_date - fill_date + 1)::integer
         else 0
     end as days_supply,

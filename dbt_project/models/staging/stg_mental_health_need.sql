@@ -11,7 +11,8 @@ item_concepts as (
     union
     select ancestry.descendant_concept_id as concept_id
     from {{ source('vocabulary', 'concept_ancestry') }} as ancestry
-    semi join items on ancestry.ancestor_concept_id = items.concept_id and items.includes_descendants
+    semi join items
+        on ancestry.ancestor_concept_id = items.concept_id and items.includes_descendants
 ),
 
 named_codes as (
@@ -35,5 +36,6 @@ mental_health_codes as (
             and named_codes.last_code || '~' >= chapters.first_code
 )
 
-select coalesce(require_mental_health_claims, exists (select 1 from mental_health_codes)) as is_needed
+select
+    coalesce(require_mental_health_claims, exists (select 1 from mental_health_codes)) as is_needed
 from {{ source('source_settings', 'source_settings') }}

@@ -17,7 +17,11 @@ item_concepts as (
     where concept_id is not null
     union all
     select
-        items.code_set_id, items.item, items.is_excluded, items.includes_descendants, concepts.concept_id
+        items.code_set_id,
+        items.item,
+        items.is_excluded,
+        items.includes_descendants,
+        concepts.concept_id
     from items
     inner join concepts
         on
@@ -32,7 +36,10 @@ icd_ranges as (
     where icd_version is not null
     union all
     select
-        item_concepts.* exclude (concept_id),
+        item_concepts.code_set_id,
+        item_concepts.item,
+        item_concepts.is_excluded,
+        item_concepts.includes_descendants,
         if(concepts.vocabulary_id = 'ICD9CM', 9, 10) as icd_version,
         replace(concepts.concept_code, '.', '') as first_code,
         first_code as last_code

@@ -2,19 +2,21 @@ with settings as (
     select * from {{ source('study', 'cohort_settings') }}
 ),
 
+reports as (
+    select count(*) as n from {{ ref('drug_starts') }}
+    where failed_rule = 'reported'
+),
+
 rules as (
     select rules.*
     from settings
+    cross join reports
     cross join lateral (
         values
         (1, 'data', 'In the data'),
         (2, 'disease', if(settings.is_everyone, 'Ever enrolled', 'Diagnosed with the disease')),
         (3, 'fill', 'A first fill of a systemic product'),
-        (4, 'reported', (
-            select any_value('Not first known from the patient''s own report')
-            from {{ ref('drug_starts') }} as starts
-            where starts.failed_rule = 'reported'
-        )),
+        (4, 'reported', if(reports.n > 0, 'Not first known from the patient''s own report', null)),
         (5, 'diagnosis', case
             when settings.is_everyone then 'Not before the first enrolment'
             when settings.starts_after_diagnosis_day then 'After the first diagnosis'

@@ -132,7 +132,7 @@ select
     code_sets.name,
     coalesce(matched.n_people, 0) as n_people,
     case
-        when code_sets.code_set_id in (select code_set_id from {{ ref('overlapping_controls') }})
+        when overlapping.code_set_id is not null
             then 'is left out: it shares codes with the disease, an outcome or an exclusion'
         when code_sets.is_built_in then null
         when matched.n_people is null then 'matches nobody'
@@ -145,6 +145,8 @@ select
     end as problem
 from {{ source('study', 'code_sets') }} as code_sets
 left join matched on code_sets.code_set_id = matched.code_set_id
+left join {{ ref('overlapping_controls') }} as overlapping
+    on code_sets.code_set_id = overlapping.code_set_id
 where matched.n_people is not null or not code_sets.is_built_in
 union all
 select setting as role, term as name, null as n_people, problem from term_problems

@@ -151,7 +151,16 @@ def _follow_up(screen: Screen) -> list[str]:
     days = f"{screen.study['design']['follow_up_days']:,} days"
     if not screen.rules["censors_at_disenrolment"]:
         return [f"{days} from the index date. Loss of enrolment is ignored."]
-    return [f"From the index date to the outcome, death, the end of enrolment or {days}."]
+    deaths = {
+        "competing": "Death is a competing event.",
+        "not_competing": "The data record no deaths, so death does not compete: people who die "
+        "are censored as if they had left, and risks are overstated where many do.",
+    }
+    measures = {row["measure"] for row in screen.published.rows("data_quality", "measure")}
+    return [
+        f"From the index date to the outcome, death, the end of enrolment or {days}.",
+        *(sentence for measure, sentence in deaths.items() if measure in measures),
+    ]
 
 
 def _contrast(screen: Screen) -> list[str]:
