@@ -91,10 +91,10 @@ def test_widening_enrolment_beyond_the_window_changes_nothing(tmp_path, seed):
     ]
     for table in ("omop.observation_period", "cohorts.index_dates", "cohorts.outcomes"):
         assert rows(wide, f"from {table}") == rows(exact, f"from {table}") != []
-    assert quality(exact, "enrolment", "cut") == {}
-    after, before = quality(wide, "enrolment", "cut")
-    assert after.startswith(f"people's time after {LAST} does not count: no ")
-    assert before.startswith(f"people's time before {FIRST} does not count: no ")
+    assert quality(exact, "people", "enrolment_cut") == {}
+    after, before = quality(wide, "people", "enrolment_cut")
+    assert after.startswith(f"time after {LAST} does not count: no ")
+    assert before.startswith(f"time before {FIRST} does not count: no ")
 
 
 def test_strays_and_a_missing_year_are_cut_but_a_quiet_half_year_is_not(tmp_path):

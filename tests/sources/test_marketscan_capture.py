@@ -101,7 +101,7 @@ def test_a_study_of_mental_health_needs_its_claims_to_be_captured(tmp_path, outc
 
 
 def test_the_results_say_that_death_does_not_compete(warehouse):
-    [said] = quality(warehouse, "deaths", "not_competing")
+    [said] = quality(warehouse, "people", "death_does_not_compete")
     assert "people who die are censored" in said
 
 

@@ -29,11 +29,11 @@ def test_tuva_is_read_under_either_key(tmp_path):
     }
     warehouse = build(write_study(tmp_path, files | VOCABULARY, format="tuva"))
     assert rows(warehouse, PERIODS)[0] == ("p1", "2016-01-01", "2017-02-03")
-    assert quality(warehouse, "deaths", "in_grace_period") == {
+    assert quality(warehouse, "people", "died_in_grace_period") == {
         "up to 60 days after observation ends: counted": 1
     }
-    assert list(quality(warehouse, "deaths", "left_out").values()) == [1]
-    assert quality(warehouse, "deaths", "competing")
+    assert list(quality(warehouse, "people", "died_later").values()) == [1]
+    assert quality(warehouse, "people", "death_competes")
     assert rows(
         warehouse,
         "select day(condition_date), icd_version, is_inpatient "

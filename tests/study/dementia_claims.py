@@ -109,6 +109,7 @@ def write_claims(root, people, has_classes=True):
 STUDY = """
 name: dementia after mild cognitive impairment
 source: {format: tuva, path: claims}
+publish: {min_cell_count: 1}
 disease: {name: mild cognitive impairment, icd10: [G31.84]}
 outcomes:
   - {name: dementia, icd10: [F01-F03, G30], min_claims: 2}

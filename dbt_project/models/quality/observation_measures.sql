@@ -28,9 +28,9 @@ deaths as (
 )
 
 select
-    'enrolment' as source_table,
-    'cut' as measure,
-    'people''s time ' || stretch || ' does not count: ' || reason as detail,
+    'people' as source_table,
+    'enrolment_cut' as measure,
+    'time ' || stretch || ' does not count: ' || reason as detail,
     if(max(n_days) > 31 and reason not like 'source.%', 'warning', 'info') as severity,
     count(distinct person_id) as n_rows
 from cuts
@@ -46,8 +46,8 @@ from {{ ref('person') }} as person
 anti join {{ ref('observation_period') }} as periods on person.person_id = periods.person_id
 union all by name
 select
-    'deaths' as source_table,
-    unnest(['in_grace_period', 'left_out']) as measure,
+    'people' as source_table,
+    unnest(['died_in_grace_period', 'died_later']) as measure,
     unnest([
         format('up to {} days after observation ends: counted', settings.death_grace_days),
         format(
@@ -61,9 +61,12 @@ from deaths
 cross join {{ source('source_settings', 'source_settings') }} as settings
 union all by name
 select
-    'deaths' as source_table,
-    if(deaths.n_counted > 0 and settings.censors_at_disenrolment, 'competing', 'not_competing')
-        as measure,
+    'people' as source_table,
+    if(
+        deaths.n_counted > 0 and settings.censors_at_disenrolment,
+        'death_competes',
+        'death_does_not_compete'
+    ) as measure,
     case
         when not settings.censors_at_disenrolment then 'the protocol ignores death'
         when deaths.n_counted > 0 then 'death competes with the outcomes'

@@ -91,7 +91,7 @@ from measures
 where
     n_rows > 0
     or source_table = 'files'
-    or measure in ('empty_years', 'unmapped_years', 'competing', 'not_competing')
+    or measure in ('empty_years', 'unmapped_years', 'death_competes', 'death_does_not_compete')
 order by
     source_table asc,
     list_position(['read', 'kept', 'dropped', 'adjusted', 'mapped', 'unmapped'], measure) asc,

@@ -152,9 +152,9 @@ def _follow_up(screen: Screen) -> list[str]:
     if not screen.rules["censors_at_disenrolment"]:
         return [f"{days} from the index date. Loss of enrolment is ignored."]
     deaths = {
-        "competing": "Death is a competing event.",
-        "not_competing": "The data record no deaths, so death does not compete: people who die "
-        "are censored as if they had left, and risks are overstated where many do.",
+        "death_competes": "Death is a competing event.",
+        "death_does_not_compete": "The data record no deaths, so death does not compete: "
+        "people who die are censored as if they had left, and risks are overstated where many do.",
     }
     measures = {row["measure"] for row in screen.published.rows("data_quality", "measure")}
     return [
