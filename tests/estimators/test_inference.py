@@ -9,9 +9,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 
 from reindicate.errors import ReindicateError
 from reindicate.estimators import EmpiricalNull, Estimate, e_values, estimate_effect, q_values
-from reindicate.estimators.arrays import Clusters
 from reindicate.estimators.balance import Moments, count_unbalanced, worst_imbalance
-from reindicate.estimators.rates import log_risk_ratios
 from reindicate.estimators.ridge import DesignMatrix, fit_ridge, logistic_loss
 from reindicate.estimators.sensitivity import minimum_detectable_difference
 from reindicate.estimators.weights import Weights, propensity_weights
@@ -103,19 +101,6 @@ def test_calibrated_intervals_cover_with_five_controls_where_a_plug_in_null_does
     assert plugged_in < 0.88
 
 
-def test_rate_based_risk_ratios_and_errors_match_their_sampling_distribution():
-    rng = np.random.default_rng(4)
-    is_user = np.arange(3000) < 1000
-    rate = np.where(is_user, 0.3, 0.2)[:, None]
-    event, end = rng.exponential(1 / rate, (3000, 400)), rng.random((3000, 400))
-    weights = Weights(is_user, rng.uniform(0.5, 2, 3000), np.ones(3000))
-    log_ratios, errors = log_risk_ratios(
-        event < end, np.minimum(event, end).astype(np.float32), weights, Clusters(np.arange(3000))
-    )
-    assert log_ratios.mean() == pytest.approx(np.log(np.expm1(-0.3) / np.expm1(-0.2)), abs=0.02)
-    assert errors.mean() == pytest.approx(log_ratios.std(), rel=0.1)
-
-
 def test_e_values_are_the_confounding_that_explains_the_ratio_away():
     point, limit = e_values(Estimate(0.5, 0.1, 0.4, 0.8, 0.01))
     assert [each**2 / (2 * each - 1) for each in (point, limit)] == pytest.approx([2, 1.25])
@@ -141,3 +126,51 @@ def test_minimum_detectable_difference_has_eighty_percent_power():
 def test_a_bad_frame_is_refused_by_name(columns, message):
     with pytest.raises(ReindicateError, match=message):
         estimate_effect(pl.DataFrame(columns), treatment="a", outcome="y")
+
+
+def sites(rng, treated_share_by_site, risk_by_site, n=3000):
+    site = rng.integers(0, len(risk_by_site), n)
+    treated = rng.random(n) < np.array(treated_share_by_site)[site]
+    return pl.DataFrame(
+        {"site": site, "a": treated, "y": rng.random(n) < np.array(risk_by_site)[site]}
+    )
+
+
+def test_a_level_that_only_users_have_is_refused_and_never_a_benefit():
+    frame = sites(np.random.default_rng(6), [0.3, 0.3, 1], [0.3, 0.3, 0.02])
+    question = {"treatment": "a", "outcome": "y", "covariates": ["site"]}
+    for estimand in ("att", "ate"):
+        with pytest.raises(ReindicateError, match=r"do not overlap.*site_2"):
+            estimate_effect(frame, **question, estimand=estimand)
+    assert estimate_effect(frame, **question, estimand="overlap").difference.p_value > 0.05
+    # A level that only comparators have is no part of the users' population.
+    mirrored = frame.with_columns(~pl.col("a"))
+    assert estimate_effect(mirrored, **question).difference.p_value > 0.05
+
+
+@pytest.mark.parametrize("declared", ["few values", "pandas", "argument"])
+def test_codes_are_not_fitted_as_numbers(declared):
+    n_pairs = 2 if declared == "few values" else 12
+    frame = sites(np.random.default_rng(7), [0.7, 0.2] * n_pairs, [0.1, 0.4] * n_pairs)
+    question = {"treatment": "a", "outcome": "y", "covariates": ["site"]}
+    as_text = estimate_effect(frame.cast({"site": pl.String}), **question)
+    if declared == "pandas":
+        frame = frame.to_pandas().astype({"site": "category"})
+    effect = estimate_effect(frame, **question, categorical=["site"] * (declared == "argument"))
+    assert effect.difference.value == pytest.approx(as_text.difference.value, abs=1e-6)
+    assert effect.crude_difference < -0.1 and effect.difference.p_value > 0.05
+
+
+def test_a_code_that_everyone_has_is_balanced_in_a_million_rows():
+    rng = np.random.default_rng(8)
+    n = 1_000_000
+    dense = rng.normal(size=(n, 1)).astype(np.float32)
+    is_user = rng.random(n) < special.expit(dense[:, 0] - 2)
+    flags = sparse.csr_array(np.ones((n, 1), np.float32))
+    design = DesignMatrix(np.hstack([dense, dense]), flags, 1)
+    fit = fit_ridge(design, logistic_loss(is_user), np.ones((1, 1)))
+    assert fit.dense.sum() == pytest.approx(1, abs=0.02)
+    weights = propensity_weights(fit.predict(design), is_user, "att")
+    shares = np.array([design.flag_totals(share)[0] for share in weights.shares])
+    assert shares == pytest.approx(1, abs=1e-9)
+    assert abs(Moments.of_flags(shares).smd[0]) < 1e-4

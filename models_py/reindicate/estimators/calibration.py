@@ -50,6 +50,17 @@ class EmpiricalNull:
             z / math.sqrt(2)
         )
 
+    def squared_bias(self, quantile: float) -> float:
+        """The mean square of the bias, with its centre and its spread each at this quantile.
+
+        It allows for a bias as large as the controls' without assuming that it points their way.
+        """
+        at = np.searchsorted(self._posterior.cumsum(), quantile)
+        spread = SPREADS[at]
+        centre_error = math.sqrt(self._variances[at] - spread**2)
+        centre = max(abs(self._centres[at]) + special.ndtri(quantile) * centre_error, 0)
+        return float(centre**2 + spread**2)
+
     def calibrate(self, log_ratio: float, standard_error: float, plug_in: bool = False) -> Estimate:
         """The ratio with the bias taken out.
 

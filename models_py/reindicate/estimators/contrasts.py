@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize
+from scipy import optimize, special
 
 from reindicate.estimators.arrays import Z_95, Clusters, two_sided_p
 from reindicate.estimators.means import ArmMean
@@ -100,6 +100,32 @@ class Contrast:
             self._standard_error(1, -1) if self._both_vary else (below + above) / (2 * Z_95)
         )
         return Estimate(value, standard_error, value - below, value + above, two_sided_p(z))
+
+    def difference_interval(self, z: float) -> tuple[float, float]:
+        """The interval of `risk_difference`, at `z` standard errors."""
+        value, (below, above) = self.users.value - self.comparators.value, self._margins(z)
+        return value - below, value + above
+
+    def log_ratio_to_test(self) -> tuple[float, float]:
+        """The log risk ratio, and an error with which a normal test of it is not too bold.
+
+        A Wald error shrinks when the smaller arm has many events by luck, so it is then taken a
+        third of the way back to no effect, as a likelihood ratio test in effect does. An arm with
+        no events is given half of one, and the error that agrees with `risk_difference`.
+        """
+        risks = np.array([self.users.value, self.comparators.value])
+        if not risks.any():
+            return math.nan, math.nan
+        sizes = np.array([self.users.size, self.comparators.size])
+        if not risks.all():
+            value = float(np.log(risks + 0.5 / sizes) @ [1, -1])
+            z = -special.ndtri(self.risk_difference().p_value / 2)
+            is_same_way = value * (risks[0] - risks[1]) > 0 and 0 < z < math.inf
+            return (value, abs(value) / z) if is_same_way else (math.nan, math.nan)
+        ratio = self.risk_ratio()
+        value, variances = math.log(ratio.value), 1 / (risks * sizes)
+        skew = value * (variances[0] - variances[1]) / variances.sum()
+        return value, ratio.standard_error * math.exp(max(skew, 0) / 6)
 
     def risk_ratio(self) -> Estimate:
         users, comparators = self.users.value, self.comparators.value

@@ -1,6 +1,7 @@
 """False discovery control over a screen."""
 
 import numpy as np
+from scipy import special
 from statsmodels.stats.multitest import fdrcorrection
 
 from reindicate.estimators.arrays import Array
@@ -18,3 +19,14 @@ def q_values(p_values: Array, direction: Array) -> Array:
         if counted.any():
             q[counted] = fdrcorrection(np.where(counted, p_values, 1))[1][counted]
     return q
+
+
+def selective_z(is_discovery: Array, direction: Array, fdr: float) -> Array:
+    """How many standard errors an interval needs to exclude no effect exactly for discoveries.
+
+    These are Benjamini and Yekutieli's (2005) intervals, which allow for having been picked from
+    many. They are wider the fewer discoveries their family has.
+    """
+    found = [(is_discovery & family).sum() for family in (direction < 0, direction > 0)]
+    level = fdr * np.maximum(np.where(direction < 0, *found), 1) / len(direction)
+    return -special.ndtri(level / 2)

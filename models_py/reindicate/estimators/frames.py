@@ -12,8 +12,10 @@ from reindicate.errors import ReindicateError
 from reindicate.estimators.arrays import Array, Clusters
 from reindicate.estimators.balance import Moments
 from reindicate.estimators.contrasts import Contrast, Estimate
+from reindicate.estimators.covariates import declared_categories, expand, require_overlap
 from reindicate.estimators.cox import hazard_ratio
 from reindicate.estimators.means import ArmMean, arm_means, regress_by_arm
+from reindicate.estimators.overlap import equipoise, preference_scores
 from reindicate.estimators.survival import FollowUp, pseudo_values
 from reindicate.estimators.weights import (
     MAX_ABS_LOGIT,
@@ -35,6 +37,7 @@ class Effect:
     risk_ratio: Estimate | None
     hazard_ratio: Estimate | None
     propensity: Array
+    equipoise: float
     weights: Array
     effective_users: float
     effective_comparators: float
@@ -47,6 +50,7 @@ def estimate_effect(
     treatment: str,
     outcome: str,
     covariates: Sequence[str] = (),
+    categorical: Sequence[str] = (),
     time: str | None = None,
     horizon: float | None = None,
     person: str | None = None,
@@ -56,18 +60,21 @@ def estimate_effect(
 ) -> Effect:
     """Compare treated with untreated rows of a polars or pandas frame.
 
-    The propensity is an unpenalised logistic regression on `covariates`; text columns become
-    indicators. With `time`, `outcome` is 0 (censored), 1 (event) or 2 (competing event), and risks
-    are compared at `horizon`. Rows that share `person` are clustered. `variance` applies to `iptw`:
-    `known_weights` gives the usual robust standard error, which ignores that weights were fitted.
+    The propensity is an unpenalised logistic regression on `covariates`. Text, whole numbers with
+    at most ten values, and the columns named in `categorical` become indicators. With `time`,
+    `outcome` is 0 (censored), 1 (event) or 2 (competing event), and risks are compared at
+    `horizon`. Rows that share `person` are clustered. `variance` applies to `iptw`: `known_weights`
+    gives the usual robust standard error, which ignores that weights were fitted.
     """
     optional = [name for name in (time, person) if name]
-    data = _complete_columns(frame, [treatment, outcome, *covariates, *optional])
+    data = _complete_columns(frame, [treatment, outcome, *covariates, *categorical, *optional])
     is_user = _coded(data, treatment, {0, 1}).astype(bool)
     if is_user.all() or not is_user.any():
         raise ReindicateError(f"column {treatment!r} has one value only; both arms need rows")
-    names, columns, design = _expand(data, covariates)
+    expanded = expand(data, covariates, [*categorical, *declared_categories(frame)])
+    design = expanded.design
     logit = design @ _fit_logistic(design, is_user)
+    require_overlap(expanded, logit, is_user, estimand)
     weights = propensity_weights(logit, is_user, estimand)
     clusters = Clusters(data[person].rank("dense").to_numpy() if person else np.arange(len(data)))
 
@@ -99,10 +106,11 @@ def estimate_effect(
         risk_ratio=contrast.risk_ratio() if is_risk else None,
         hazard_ratio=hazard_ratio(follow_up, weights, clusters) if follow_up else None,
         propensity=special.expit(logit),
+        equipoise=equipoise(preference_scores(logit, is_user), is_user),
         weights=weights.arm,
         effective_users=effective_size(weights.arm[is_user]),
         effective_comparators=effective_size(weights.arm[~is_user]),
-        balance=_balance(names, columns, weights),
+        balance=_balance(*expanded, weights),
     )
 
 
@@ -125,18 +133,6 @@ def _coded(data: pl.DataFrame, name: str, allowed: set[int] | None = None) -> Ar
         wanted = f"the values {sorted(allowed)}" if allowed else "numbers"
         raise ReindicateError(f"column {name!r} must hold only {wanted}; recode it")
     return column.cast(pl.Float64).to_numpy()
-
-
-def _expand(data: pl.DataFrame, covariates: Sequence[str]) -> tuple[list[str], Array, Array]:
-    """Names, one column per number or level, and the same standardised behind an intercept."""
-    if not covariates:
-        return [], np.empty((len(data), 0)), np.ones((len(data), 1))
-    expanded = data.select(covariates).to_dummies(
-        pl.selectors.string() | pl.selectors.categorical()
-    )
-    columns = expanded.cast(pl.Float64).to_numpy()
-    standardised = (columns - columns.mean(axis=0)) / np.maximum(columns.std(axis=0), 1e-12)
-    return expanded.columns, columns, np.column_stack([np.ones(len(data)), standardised])
 
 
 def _fit_logistic(design: Array, label: Array) -> Array:

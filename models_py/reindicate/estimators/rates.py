@@ -1,28 +1,54 @@
-"""Risk ratios of many rare outcomes at once, from weighted incidence rates."""
+"""Ratios of many rare outcomes at once, from weighted incidence rates."""
+
+from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from reindicate.estimators.arrays import Array, Clusters
 from reindicate.estimators.weights import Weights
 
 
-def log_risk_ratios(
-    is_event: Array, time_at_risk: Array, weights: Weights, clusters: Clusters
-) -> tuple[Array, Array]:
-    """Log risk ratios at time 1 and their standard errors, for inputs of rows by outcomes.
+class RateRatios(NamedTuple):
+    """One value for each outcome."""
 
-    Each arm's hazard is taken as constant. Results are NaN where an arm has no events.
+    log_ratio: Array
+    standard_error: Array
+    expected_events: Array
+    """In the arm that expects fewer, if the two arms shared one rate."""
+
+
+def log_risk_ratios(
+    events: sparse.csr_array,
+    time: Array,
+    time_lost: sparse.csr_array,
+    weights: Weights,
+    clusters: Clusters,
+) -> RateRatios:
+    """Compare the arms' risks at time 1, taking each arm's hazard as constant.
+
+    `events` is rows by outcomes. A row is at risk of an outcome for its `time`, less its
+    `time_lost` to that outcome.
+
+    The errors come from expected events, and each arm is given half an event. Errors from the
+    events observed would give most weight to the outcomes in which users were unlucky.
     """
-    by_arm = np.stack([weights.is_user, ~weights.is_user]).astype(np.float32)
-    weighted = by_arm * weights.arm.astype(np.float32)
-    events = is_event.astype(np.float32)
+    counts, exposures = [], []
     with np.errstate(divide="ignore", invalid="ignore"):
-        time = weighted @ time_at_risk
-        rate = weighted @ events / time
-        risk = -np.expm1(-rate)
-        slope = np.array([[1], [-1]], np.float32) * (1 - risk) / risk / time
-        influence = events * (weighted.T @ slope) - time_at_risk * (weighted.T @ (slope * rate))
-        log_ratio = np.log(risk[0] / risk[1]).astype(np.float64)
-        return np.where(np.isfinite(log_ratio), log_ratio, np.nan), clusters.standard_error(
-            influence
-        ).astype(np.float64)
+        for share in weights.shares:
+            weighted_time = share @ time - share @ time_lost
+            by_person = clusters.totals(sparse.diags_array(share) @ events)
+            # One event stands for this much weight. With none seen, it is the arm's usual weight.
+            usual = np.square(share) @ time / (share @ time)
+            total = by_person.sum(axis=0)
+            event_weight = (by_person.power(2).sum(axis=0) + usual**2) / (total + usual)
+            counts.append(total / event_weight)
+            exposures.append(np.maximum(weighted_time, 0) / event_weight)
+        count, exposure = np.array(counts), np.array(exposures)
+        rate = count.sum(axis=0) / exposure.sum(axis=0)
+        expected = rate * exposure
+        risk = -np.expm1(-(count + 0.5) / exposure)
+        # A ratio of risks varies less than the ratio of rates behind it, by this factor.
+        damping = rate / np.expm1(rate)
+        error = damping * np.sqrt((1 / expected).sum(axis=0))
+        return RateRatios(np.log(risk[0] / risk[1]), error, np.nan_to_num(expected.min(axis=0)))

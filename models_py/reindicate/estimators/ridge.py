@@ -16,6 +16,8 @@ Loss: TypeAlias = Callable[[Array], tuple[float, Array, Array]]
 # Keeps a dense column that separates the arms, or repeats another, from diverging.
 DENSE_PENALTY = 1.0
 MAX_ITERATIONS = 200
+# Sums in single precision are kept this short, so that their error does not grow with the rows.
+ROWS_PER_SUM = 20_000
 # In units of a coefficient's own standard error.
 GRADIENT_TOLERANCE = 0.1
 
@@ -61,13 +63,13 @@ class DesignMatrix:
 
     def flag_totals(self, weights: Array) -> Array:
         """Weighted counts of the nested flags: covariates by bins."""
-        by_bin = self._transposed @ weights.astype(np.float32, copy=False)
-        return by_bin.reshape(-1, self.n_bins).cumsum(axis=1, dtype=np.float64)
+        return (self._transposed @ weights).reshape(-1, self.n_bins).cumsum(axis=1)
 
     @cached_property
     def _transposed(self) -> sparse.csc_array:
-        """Shares the flags' arrays, but making it checks them each time."""
-        return self.flags.T
+        """In double precision: a running total in single precision drifts as the rows add up."""
+        arrays = self.flags.data.astype(np.float64), self.flags.indices, self.flags.indptr
+        return sparse.csc_array(arrays, shape=self.flags.shape[::-1])
 
     def flag_effects(self, coefficients: Array) -> Array:
         by_bin = coefficients[:, ::-1].cumsum(axis=1)[:, ::-1]
@@ -146,7 +148,8 @@ def fit_ridge(
 
 def _hessian(dense: Array, curvature: Array, penalty: Array) -> Array:
     rooted = dense * np.sqrt(curvature)[:, None]
-    hessian = (rooted.T @ rooted).astype(np.float64)
+    blocks = np.split(rooted, range(ROWS_PER_SUM, len(rooted), ROWS_PER_SUM))
+    hessian = np.sum([block.T @ block for block in blocks], axis=0, dtype=np.float64)
     # The relative term absorbs single-precision rounding between columns that repeat each other.
     return hessian + np.diag(penalty + 1e-5 * hessian.diagonal())
 

@@ -25,6 +25,11 @@ class FollowUp:
     def take(self, rows: Array) -> "FollowUp":
         return FollowUp(self.day[rows], self.ending[rows])
 
+    def between(self, first_day: int, last_day: int) -> "FollowUp":
+        """Only what happens on these days counts. Whoever left before them is not at risk."""
+        ending = np.where(self.day < first_day, CENSORED, self.ending)
+        return FollowUp(self.day, ending).censored_at(np.asarray(last_day))
+
     def censored_at(self, day: Array) -> "FollowUp":
         return FollowUp(np.minimum(self.day, day), np.where(self.day > day, CENSORED, self.ending))
 

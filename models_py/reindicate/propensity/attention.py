@@ -29,7 +29,7 @@ class AttentionTally:
     def empty(cls, data: TrainingData) -> "AttentionTally":
         n_columns = data.baseline.n_covariates + N_RECENCY_BINS
         shape = (len(STREAMS), int(data.drug.max()) + 1, n_columns)
-        return cls(np.zeros(shape, np.float32), np.zeros(shape, np.int32))
+        return cls(np.zeros(shape), np.zeros(shape, np.int32))
 
     def merge(self, other: "AttentionTally") -> None:
         self.share[:] += other.share
@@ -60,6 +60,6 @@ class AttentionTally:
             cells = exposure[np.append(by_code.row, time_row)] * self.share.shape[2] + np.append(
                 by_code.col, time_bin + n_covariates
             )
-            shares = np.append(by_code.data, by_time[by_time > 0]).astype(np.float32)
+            shares = np.append(by_code.data, by_time[by_time > 0])
             np.add.at(self.share[stream].ravel(), cells, shares)
             np.add.at(self.n_people[stream].ravel(), cells, np.int32(1))

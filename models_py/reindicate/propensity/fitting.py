@@ -50,6 +50,8 @@ def fit_models(
     runner: Runner = run_in_threads,
 ) -> FittedModels:
     names = study.analysis.propensity if cohorts.trials else []
-    fitted = {name: MODELS[name].fit(cohorts, study, progress, runner) for name in names}
+    fitted: dict[str, PropensityModel] = {
+        name: MODELS[name].fit(cohorts, study, progress, runner) for name in names
+    }
     progress(1)
     return FittedModels(fitted)

@@ -82,7 +82,8 @@ def find_risk_factors(
 
 def _pair_strength(days: Array, slope: Array, curvature: Array, inflation: float) -> Array:
     is_seen = (days > 0).astype(np.float32)
-    centred = is_seen - curvature @ is_seen / curvature.sum()
+    shares = np.einsum("r,rc->c", curvature, is_seen, dtype=np.float64) / curvature.sum()
+    centred = is_seen - shares.astype(np.float32)
     squared = np.square(centred)
     together = _strength(
         (centred.T * slope) @ centred, (squared.T * curvature) @ squared, inflation

@@ -124,7 +124,7 @@ def _score(
 ) -> PerDrugFit:
     logits = np.zeros(len(members.rows), np.float32)
     shape = (len(STREAMS), 2, members.baseline.n_covariates + N_RECENCY_BINS)
-    by_arm = AttentionTally(np.zeros(shape, np.float32), np.zeros(shape, np.int32))
+    by_arm = AttentionTally(np.zeros(shape), np.zeros(shape, np.int32))
     for group, batch in members.batches(positions, rng, network.output.weight.device):
         logit, attention = network(batch)
         logits[group] = logit.cpu().numpy()
