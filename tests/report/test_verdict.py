@@ -40,7 +40,14 @@ CASES = [
     (NOTHING, "no_clear_effect", "interval excludes zero, but"),
     (NOTHING | {"ci_upper": 0.02}, "no_clear_effect", "7.0 fewer to 2.0 more"),
     (NOTHING | {"ci_upper": 0.02}, "no_clear_effect", "below 6.2 per 100"),
-    (HARM, "harm", "comparators that protect"),
+    (HARM, "harm", "better comparators"),
+    (HARM | {"time_course": "fades"}, "doubtful", "Late coding"),
+    ({"time_course": "untested"}, "candidate", "could not be tested"),
+    ({"pool_audit": "mostly_flagged"}, "doubtful", "Over half"),
+    ({"calibration": "screen"}, "candidate", "a lead"),
+    ({"calibration": "screen", "ci_upper": 0.001}, "doubtful", "only after calibration"),
+    (HARM | {"calibration": "screen"}, "doubtful", "only after calibration"),
+    (NOTHING | {"mortality": "lower"}, "no_clear_effect", "lived longer"),
     ({"status": "unbalanced", "status_detail": "Age"}, "unreliable", "after weighting (Age)"),
     *(({"status": status}, "unreliable", "says nothing for or against") for status in FAILURES),
 ]
@@ -63,20 +70,17 @@ def test_verdict_and_its_reason(trials, case):
     row = trials[case]
     assert (row["verdict"], row["is_candidate"]) == (verdict, verdict == "candidate")
     assert not re.search(r"\d", row["verdict_reason"])
-    assert phrase in belief(row, {"minimum_detectable_risk_difference": 0.062}, [], 0)
+    assert phrase in belief(row, {"minimum_detectable_risk_difference": 0.062}, [])
 
 
-def test_a_protocol_that_looks_ahead_makes_no_candidate():
+def test_a_protocol_that_looks_ahead_makes_only_doubtful_findings():
     benefit, harm = judged([{}, HARM], design={"protocol": "liu2021"})
-    assert (benefit["verdict"], harm["verdict"]) == ("doubtful", "harm")
+    assert (benefit["verdict"], harm["verdict"]) == ("doubtful", "doubtful")
     assert "looks into the future" in benefit["verdict_reason"]
 
 
-def test_a_candidate_admits_its_harms_and_its_harmful_comparators(trials):
-    sentence = belief(trials[0], {}, ["bleeding"], 0.3)
-    assert "higher risk of bleeding" in sentence
-    assert "30% of its comparators" in sentence
-    assert "comparators took" not in belief(trials[0], {}, [], 0.02)
+def test_a_candidate_admits_its_harms(trials):
+    assert "higher risk of bleeding" in belief(trials[0], {}, ["bleeding"])
 
 
 def test_the_effect_on_a_rare_outcome_does_not_round_to_nothing():

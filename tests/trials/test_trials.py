@@ -14,14 +14,14 @@ from scipy import sparse
 
 from reindicate.propensity import FittedModels, fit_models
 from reindicate.propensity.batches import make_batches, similar_lengths
-from reindicate.propensity.cohorts import FollowUpEnd
 from reindicate.propensity.histories import Stream
 from reindicate.propensity.lstm.training import train_network
 from reindicate.propensity.optimiser import Optimiser
 from reindicate.propensity.training_data import TrainingData
 from reindicate.protocols import estimate_study
 from reindicate.protocols.trials.feasibility import feasibility
-from reindicate.protocols.trials.ranking import IS_PRIMARY_BENEFIT
+from reindicate.warehouse.results import with_verdicts
+from tests.trials.changes import only, row, trial_of, users_of
 from tests.trials.conftest import build_cohorts
 
 CPU = torch.device("cpu")
@@ -36,31 +36,9 @@ def with_analysis(study, **settings):
     return study.model_copy(update={"analysis": study.analysis.model_copy(update=settings)})
 
 
-def row(table, name, **keys):
-    return table.filter(drug_name=name, **keys).row(0, named=True)
-
-
-def trial_of(cohorts, name):
-    return next(t for t in cohorts.trials if t.exposure.drug_name == name and t.role == "reported")
-
-
-def users_of(cohorts, name):
-    return np.flatnonzero(cohorts.exposure == trial_of(cohorts, name).exposure.exposure_id)
-
-
-def only(cohorts, *names):
-    return replace(
-        cohorts,
-        trials=[
-            trial if trial.exposure.drug_name in names else replace(trial, role="challenge")
-            for trial in cohorts.trials
-        ],
-    )
-
-
-def test_the_helpful_drug_is_the_first_candidate_and_survives_its_challenges(tables):
-    estimates = tables["effect_estimates"]
-    candidates = estimates.filter(IS_PRIMARY_BENEFIT).sort("q_value")["drug_name"].to_list()
+def test_the_helpful_drug_is_the_first_candidate_and_survives_its_challenges(tables, study):
+    estimates = with_verdicts(tables, study)
+    candidates = estimates.filter("is_candidate").sort("q_value")["drug_name"].to_list()
     # Here drug03's users were lucky: adjusting for the true confounders also gives z = -3.
     assert candidates in (["drug00"], ["drug00", "drug03"])
     helpful, harmful = row(estimates, "drug00"), row(estimates, "drug01")
@@ -93,7 +71,9 @@ def test_crude_difference_is_kaplan_meier_without_prior_outcomes(cohorts, tables
     trial = trial_of(cohorts, "drug05")
     rows, is_user = cohorts.member_rows[trial.members], cohorts.member_is_user[trial.members]
     event_day, risks = cohorts.event_day[rows, 0], []
-    for arm in (is_user & (event_day >= 0), ~is_user & (event_day >= 0)):
+    started = np.array([each.drug_id for each in cohorts.exposures])[cohorts.exposure[rows]]
+    is_comparator = ~is_user & ~np.isin(started, tables["comparator_audit"]["drug_id"])
+    for arm in (is_user & (event_day >= 0), is_comparator & (event_day >= 0)):
         days = np.where(event_day > 0, event_day, cohorts.follow_up_days[rows])[arm]
         risks.append(1 - KaplanMeierFitter().fit(days, event_day[arm] > 0).predict(730))
     estimate = row(tables["effect_estimates"], "drug05")
@@ -108,7 +88,13 @@ def test_tables_agree_with_each_other(cohorts, study, tables):
     subgroups = tables["subgroup_estimates"].filter(drug_name="drug03").group_by("dimension")
     assert subgroups.agg(pl.sum("n_users"))["n_users"].to_list() == [estimate["n_users"]] * 2
     pool = tables["comparator_pools"].filter(drug_name="drug03")
-    assert pool["n"].sum() == estimate["n_comparators"] and len(pool) == 15
+    left_out = set(tables["comparator_audit"]["drug_name"]) - {"drug03"}
+    assert {"drug00", "drug01"} <= left_out
+    assert pool["n"].sum() == estimate["n_comparators"] and len(pool) == 15 - len(left_out)
+    periods = tables["effects_over_time"].filter(drug_name="drug03")
+    on_drug = row(tables["secondary_estimates"], "drug03", analysis="per_protocol")
+    assert periods["events_users"].sum() == on_drug["events_users"]
+    assert periods["person_years_users"].sum() == pytest.approx(on_drug["person_years_users"])
     attention = tables["attention"].filter(drug_name="drug03", kind="time", stream="diagnoses")
     assert attention["attention_share"].sum() == pytest.approx(1, abs=1e-4)
     diagnostics = row(tables["trial_diagnostics"], "drug03")
@@ -151,86 +137,14 @@ def test_a_covariate_that_gives_the_drug_away_is_named(cohorts, scores, study, d
         ),
     )
     without_attention = replace(scores.models["lstm"], attention_share=np.empty(0))
-    estimates = estimate_study(marked, FittedModels({"lstm": without_attention}), study)[
-        "effect_estimates"
-    ]
+    tables = estimate_study(marked, FittedModels({"lstm": without_attention}), study)
+    estimates = tables["effect_estimates"]
     flagged = row(estimates, "drug04")
     assert (flagged["status"], flagged["q_value"]) == (status, 1)
     assert flagged["status_detail"].endswith("giveaway")
     assert row(estimates, "drug05")["status"] == "ok"
-
-
-@pytest.mark.parametrize("end", [FollowUpEnd.DEATH, FollowUpEnd.DISENROLLED])
-def test_a_drug_whose_users_vanish_is_flagged_and_no_candidate(cohorts, scores, study, end):
-    gone = users_of(cohorts, "drug06")[::2]
-    days, ends, events = (
-        each.copy() for each in (cohorts.follow_up_days, cohorts.follow_up_end, cohorts.event_day)
-    )
-    days[gone], ends[gone], events[gone] = 1, end, np.minimum(events[gone], 0)
-    changed = replace(
-        only(cohorts, "drug06"), follow_up_days=days, follow_up_end=ends, event_day=events
-    )
-    estimate = row(estimate_study(changed, scores, study)["effect_estimates"], "drug06")
-    assert estimate["direction"] != "benefit"
-    if end == FollowUpEnd.DEATH:
-        assert estimate["ci_upper"] < 0 and estimate["status"] == "competing_death"
-    else:
-        assert estimate["has_unequal_loss"]
-
-
-def test_a_benefit_confined_to_the_first_weeks_fails_the_lag(cohorts, scores, study):
-    events, lagged = cohorts.event_day.copy(), cohorts.lagged_event_day.copy()
-    early = np.setdiff1d(np.flatnonzero(events[:, 0] == 0)[::5], users_of(cohorts, "drug07"))
-    events[early], lagged[early] = 1, -1
-    changed = replace(only(cohorts, "drug07"), event_day=events, lagged_event_day=lagged)
-    estimate = row(estimate_study(changed, scores, study)["effect_estimates"], "drug07")
-    assert (estimate["direction"], estimate["lag_challenge"]) == ("benefit", "failed")
-    assert estimate["challenge"] == "failed"
-
-
-@pytest.mark.parametrize(("n_controls", "is_calibrated"), [(19, False), (20, True)])
-def test_controls_that_share_a_benefit_explain_it_away(
-    cohorts, scores, study, n_controls, is_calibrated
-):
-    rng = np.random.default_rng(0)
-    risk = np.full(len(cohorts.person), 0.2)
-    risk[users_of(cohorts, "drug00")] = 0.11
-    has_event = rng.random((len(risk), n_controls)) < risk[:, None]
-    days = has_event * ((cohorts.follow_up_days[:, None] + 1) // 2)
-    changed = replace(
-        only(cohorts, "drug00"),
-        negative_controls=[f"control {number}" for number in range(n_controls)],
-        event_day=np.hstack([cohorts.event_day, days]),
-    )
-    estimate = row(estimate_study(changed, scores, study)["effect_estimates"], "drug00")
-    assert estimate["p_value"] < 1e-4 and estimate["calibrated_p_value"] > 0.05
-    assert (estimate["is_calibrated"], estimate["direction"] == "benefit") == (
-        is_calibrated,
-        not is_calibrated,
-    )
-
-
-def test_beating_harmful_comparators_makes_no_candidate(cohorts, scores, study):
-    events = cohorts.event_day.copy()
-    harmed = np.concatenate([users_of(cohorts, f"drug{drug}")[::4] for drug in range(10, 15)])
-    harmed = harmed[events[harmed, 0] == 0]
-    events[harmed, 0] = (cohorts.follow_up_days[harmed] + 1) // 2
-    tables = estimate_study(replace(cohorts, event_day=events), scores, study)
-    estimates = tables["effect_estimates"]
-    inert = row(estimates, "drug08")
-    assert inert["p_value"] < 1e-4 and inert["risk_difference"] < 0
-    assert (inert["status"], inert["q_value"]) == ("harmful_comparators", 1)
-    cleared = row(tables["secondary_estimates"], "drug08", analysis="without_harmful_comparators")
-    assert cleared["ci_lower"] < 0 < cleared["ci_upper"]
-    assert estimates.filter(IS_PRIMARY_BENEFIT)["drug_name"].to_list() == ["drug00"]
-
-
-def test_one_failed_trial_does_not_stop_the_others(cohorts, scores, study):
-    logits = scores.models["lstm"].member_logits.copy()
-    logits[trial_of(cohorts, "drug08").members] = np.nan
-    broken = FittedModels({"lstm": replace(scores.models["lstm"], member_logits=logits)})
-    estimates = estimate_study(only(cohorts, "drug08", "drug09"), broken, study)["effect_estimates"]
-    assert dict(estimates["drug_name", "status"].rows()) == {"drug08": "failed", "drug09": "ok"}
+    for side_table in ("secondary_estimates", "subgroup_estimates"):
+        assert "ok" not in tables[side_table].filter(drug_name="drug04")["status"]
 
 
 def test_nobody_is_scored_by_a_network_that_saw_them(cohorts, study):

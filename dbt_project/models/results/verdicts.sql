@@ -9,7 +9,7 @@
     'extreme_weights': "A few people carry too much of an arm's weight.",
     'unbalanced': "The arms still differ after weighting.",
     'short_follow_up': "Too few people are followed to the end of follow-up.",
-    'competing_death': "Fewer outcomes may be due to more deaths.",
+    'competing_death': "Only the living can have the outcome, so deaths may explain the difference.",
     'harmful_comparators': "It looks helpful only beside comparators that look harmful.",
     'failed': "The estimate could not be computed.",
 } %}
@@ -39,7 +39,26 @@ doubted as (
                         || 'who were about to fall ill may have been given other drugs.'
             end,
             case
-                when direction = 'benefit' and looks_ahead
+                when time_course = 'fades'
+                    then 'The effect faded among people who stayed on the drug. Late coding does '
+                        || 'that: an outcome that is present before it is coded steers '
+                        || 'prescribing. So does a truly acute effect; if one is expected, set '
+                        || '`acute: true` on the outcome.'
+            end,
+            case
+                when calibration = 'screen' and if(direction = 'benefit', ci_upper >= 0, ci_lower <= 0)
+                    then 'It appears only after calibration by negative controls.'
+            end,
+            case pool_audit
+                when 'mostly_flagged'
+                    then 'Over half the drugs seem to move this outcome, so no pool of inert '
+                        || 'comparators could be found.'
+                when 'like_other_drugs'
+                    then 'It does not stand out from drugs that seem inert, so its comparators '
+                        || 'may be the cause.'
+            end,
+            case
+                when looks_ahead
                     then 'This design looks into the future, which can fake an effect.'
             end,
             case
@@ -66,22 +85,32 @@ decided as (
 select
     {{ trial_key() }},
     verdict,
-    case
-        when verdict = 'unreliable'
-            then case status
-                    {% for status, meaning in status_meanings.items() %}
-                        when '{{ status }}' then '{{ meaning | replace("'", "''") }}'
-                    {% endfor %}
-                    else 'It failed a diagnostic.'
-                end
-        when verdict = 'no_clear_effect'
-            then 'Chance or bias could explain the difference, given how many trials were run.'
-        else concat_ws(
-                ' ',
-                'Users fared ' || if(direction = 'benefit', 'better', 'worse')
-                || ' than chance explains, and the diagnostics passed.',
-                nullif(doubts, '')
-            )
-    end as verdict_reason,
+    concat_ws(
+        ' ',
+        case mortality
+            when 'lower' then 'Users lived longer: their mortality was clearly lower.'
+            when 'higher' then 'Users died sooner: their mortality was clearly higher.'
+        end,
+        case
+            when verdict = 'unreliable'
+                then case status
+                        {% for status, meaning in status_meanings.items() %}
+                            when '{{ status }}' then '{{ meaning | replace("'", "''") }}'
+                        {% endfor %}
+                        else 'It failed a diagnostic.'
+                    end
+            when verdict = 'no_clear_effect'
+                then 'Chance or bias could explain the difference, given how many trials were run.'
+            else 'Users had ' || if(direction = 'benefit', 'fewer', 'more')
+                || ' outcomes than chance explains, and the diagnostics passed.'
+        end,
+        case when verdict = 'doubtful' then doubts end,
+        case
+            when time_course = 'untested'
+                then 'Whether the effect lasts could not be tested: too few people stayed on '
+                    || 'their drug, or had the outcome.'
+        end,
+        'These side analyses could not be computed: ' || failed_analyses || '.'
+    ) as verdict_reason,
     verdict = 'candidate' as is_candidate
 from decided

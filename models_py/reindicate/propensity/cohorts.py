@@ -31,6 +31,8 @@ class Exposure:
     drug_name: str
     ingredient_covariates: list[int]
     excluded_controls: list[int]
+    classes: list[str]
+    """The ATC class of each of its ingredients, or the id of one that has no class."""
 
     @property
     def key(self) -> dict[str, str]:
@@ -43,6 +45,7 @@ class Trial:
     exposure: Exposure
     comparator: str
     role: str
+    """reported; private (estimated for the others' sake); or built for a challenge or synergy."""
     n_eligible_comparators: int
     comparator_exposures: list[int]
     members: slice

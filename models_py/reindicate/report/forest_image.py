@@ -23,11 +23,10 @@ def forest_image(estimates: pl.DataFrame) -> str:
 def forest_svg(estimates: pl.DataFrame, title: str = "Risk at the end of follow-up") -> str:
     """The primary estimates that passed their diagnostics; of many, those with the smallest q."""
     sound = estimates.filter("is_primary", status="ok").drop_nulls(formats.INTERVAL)
-    rows = (
-        sound.sort(~pl.col("is_candidate"), "q_value", "p_value", "drug_id", nulls_last=True)
-        .head(MAX_ROWS)
-        .sort("outcome", "risk_difference")
-        .to_dicts()
+    ranked = sound.sort(~pl.col("is_candidate"), "q_value", "p_value", "drug_id", nulls_last=True)
+    rows = sorted(
+        map(formats.headline, ranked.head(MAX_ROWS).to_dicts()),
+        key=lambda row: (row["outcome"], row["risk_difference"]),
     )
     low = min([0, *(row["ci_lower"] for row in rows)])
     high = max([0, *(row["ci_upper"] for row in rows)])

@@ -10,6 +10,12 @@ MISSING = "\N{EN DASH}"
 WITHHELD = "withheld"
 INTERVAL = ("risk_difference", "ci_lower", "ci_upper")
 
+HEADLINE_INTERVAL = "screen-wide interval"
+HEADLINE_EXPLAINED = (
+    "Screen-wide intervals allow for the number of trials, and for any bias that negative "
+    "controls show. They are wider than 95% ones, and exclude zero only for a finding."
+)
+
 _LABELS = {
     "pooled": "other drugs",
     "same_class": "same class",
@@ -67,6 +73,17 @@ def difference(row: Row) -> str:
     estimate, lower, upper = (row[key] for key in INTERVAL)
     width = None if lower is None or upper is None else upper - lower
     return _with_interval(*(per_100(value, width) for value in (estimate, lower, upper)))
+
+
+def headline(trial: Row) -> Row:
+    """A trial's row, with the risk difference and interval that agree with its verdict.
+
+    They allow for the controls' bias and the number of trials. Failed trials have none, and
+    neither do runs stored in format 1.
+    """
+    if trial["adjusted_risk_difference"] is None:
+        return trial
+    return {**trial, **{key: trial[f"adjusted_{key}"] for key in INTERVAL}}
 
 
 def ratio(row: Row, name: str, prefix: str) -> str:

@@ -135,12 +135,16 @@ def _effect(row: Row) -> dict[str, Any]:
 def _results(trial: Trial) -> dict[str, Any]:
     return {
         "Analysis": "primary" if trial["is_primary"] else "secondary",
+        f"Risk difference per 100 ({formats.HEADLINE_INTERVAL})": formats.difference(
+            trial.headline
+        ),
         **_effect(trial.estimate),
         "Risk ratio (95% CI)": formats.ratio(trial.estimate, "risk_ratio", "rr_"),
         "Hazard ratio (95% CI)": formats.ratio(trial.estimate, "hazard_ratio", "hr_"),
         "Calibrated risk ratio (95% CI)": formats.ratio(
             trial.estimate, "calibrated_risk_ratio", "calibrated_"
         ),
+        "Shrunk risk ratio": formats.number(trial["shrunk_risk_ratio"]),
         "p": formats.probability(trial["p_value"]),
         "q": formats.probability(trial["q_value"]),
         "E-value": formats.number(trial["e_value"]),

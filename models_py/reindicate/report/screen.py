@@ -21,6 +21,7 @@ _DETAILS = {
     "propensity_distribution": ("bin_lower",),
     "roc_curves": ("false_positive_rate", "true_positive_rate"),
     "secondary_estimates": ("analysis",),
+    "effects_over_time": ("first_day",),
     "subgroup_estimates": ("dimension", "subgroup"),
     "negative_control_estimates": ("negative_control",),
     "comparator_pools": ("comparator_drug_name",),
@@ -65,6 +66,10 @@ class Trial:
         return _diagnostics(self.details)
 
     @property
+    def headline(self) -> Row:
+        return formats.headline(self.estimate)
+
+    @property
     def is_sound(self) -> bool:
         """Only such estimates are drawn beside others, where a reader would compare them."""
         return self["status"] == "ok" and self["risk_difference"] is not None
@@ -86,7 +91,7 @@ class Trial:
     @property
     def row(self) -> Row:
         """For a table's columns."""
-        return {**self.estimate, "trial": self}
+        return {**self.headline, "trial": self}
 
 
 class Screen:
@@ -107,6 +112,9 @@ class Screen:
         self.by_drug: dict[tuple[str, ...], list[Trial]] = defaultdict(list)
         for trial in self.trials:
             self.by_drug[trial.drug].append(trial)
+        self.left_out = published.grouped(
+            "comparator_audit", ("outcome", "propensity_model"), "reason", "drug_name"
+        )
         self.members = published.grouped("drug_members", DRUG_KEY, "ingredient_name")
         self._findings: dict[tuple[str, ...], Any] = {
             (row["disease"], row["level"], row["drug_id"]): row["finding"]
@@ -152,12 +160,7 @@ class Screen:
         for position, row in enumerate(estimates, 1):
             key = tuple(row[column] for column in TRIAL_KEY)
             own = {name: groups.get(key, []) for name, groups in details.items()}
-            harmful_share = sum(
-                drug["weighted_share"] or 0
-                for drug in own["comparator_pools"]
-                if row["outcome"] in harms[drug["comparator_drug_id"]]
-            )
-            words = belief(row, _diagnostics(own), harms[row["drug_id"]], harmful_share)
+            words = belief(row, _diagnostics(own), harms[row["drug_id"]])
             trials.append(Trial(f"trial-{position}", row, Verdict.of(row), own, words))
         return trials
 
@@ -171,9 +174,9 @@ def strongest(trials: list[Trial], limit: int) -> list[Trial]:
     chosen = sorted(
         trials, key=lambda t: (not t["is_candidate"], t["q_value"] or 0, t["p_value"] or 0)
     )
-    return sorted(chosen[:limit], key=lambda trial: trial["risk_difference"])
+    return sorted(chosen[:limit], key=lambda trial: trial.headline["risk_difference"])
 
 
 def _listing_order(trial: Trial) -> tuple[bool, int, float]:
-    size = trial["risk_difference"] if trial.is_sound else 0
+    size = trial.headline["risk_difference"] if trial.is_sound else 0
     return not trial["is_primary"], trial.verdict.rank, size

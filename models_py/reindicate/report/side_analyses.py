@@ -5,6 +5,7 @@ from reindicate.report.screen import Trial
 
 _ANALYSES = {
     "same_class": "Against its own class",
+    "whole_pool": "Against the whole pool",
     "without_harmful_comparators": "Without harmful comparators",
     "lagged": "Early outcomes left out",
     "per_protocol": "While on the drug",

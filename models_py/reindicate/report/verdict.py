@@ -5,8 +5,6 @@ from enum import Enum
 from reindicate.report import formats
 from reindicate.report.formats import Row
 
-NOTABLE_HARMFUL_SHARE = 0.1
-
 _CHALLENGES = {
     "class_challenge": "against drugs of its own class",
     "lag_challenge": "when early outcomes were left out",
@@ -31,31 +29,20 @@ class Verdict(Enum):
         return list(Verdict).index(self)
 
 
-def belief(estimate: Row, diagnostics: Row, harms: list[str], harmful_share: float) -> str:
-    """The verdict's reason, explained.
-
-    `harms` are the outcomes whose risk the drug seems to raise. `harmful_share` of its comparators
-    took a drug that seems to raise this one.
-    """
+def belief(estimate: Row, diagnostics: Row, harms: list[str]) -> str:
+    """The verdict's reason, explained. `harms` are the outcomes that the drug seems to cause."""
     verdict, reason = Verdict.of(estimate), estimate["verdict_reason"]
     if verdict is Verdict.UNRELIABLE:
         if detail := estimate["status_detail"]:
             reason = f"{reason.rstrip('.')} ({detail.rstrip('.')})."
-        return f"{reason} The trial says nothing for or against the drug."
+        return f"{reason} The trial says nothing for or against an effect on this outcome."
     sentences = [reason]
     if estimate["direction"] == "benefit":
         if harms:
             sentences.append(f"But its users had a higher risk of {formats.listed(harms)}.")
         sentences += ["It is a lead, not proof.", *_challenges(estimate), *_hidden_bias(estimate)]
-        if harmful_share >= NOTABLE_HARMFUL_SHARE:
-            sentences.append(
-                f"{harmful_share:.0%} of its comparators took drugs that seem to raise the risk, "
-                "which makes it look better."
-            )
     elif estimate["direction"] == "harm":
-        is_pooled = estimate["comparator"] == "pooled"
-        other = "comparators that protect" if is_pooled else "a better comparator"
-        sentences.append(f"That may mean harm, {other}, or sicker people getting this drug.")
+        sentences.append("That may mean harm, better comparators, or sicker people getting it.")
         sentences += _hidden_bias(estimate)
     else:
         sentences += _no_clear_effect(estimate, diagnostics)
@@ -86,6 +73,8 @@ def _hidden_bias(estimate: Row) -> list[str]:
         if estimate["is_calibrated"]
         else "It is not calibrated by negative controls, so bias from unrecorded causes is unknown."
     ]
+    if estimate["time_course"] == "lasts":
+        sentences.append("It did not fade among people who stayed on the drug.")
     if estimate["e_value"] is not None:
         sentences.append(
             f"An unrecorded cause tied to both drug and outcome by a risk ratio of "
@@ -95,7 +84,7 @@ def _hidden_bias(estimate: Row) -> list[str]:
 
 
 def _no_clear_effect(estimate: Row, diagnostics: Row) -> list[str]:
-    lower, upper = estimate["ci_lower"], estimate["ci_upper"]
+    lower, upper = (formats.headline(estimate)[key] for key in ("ci_lower", "ci_upper"))
     if lower is None or upper is None:
         return []
     if lower > 0 or upper < 0:

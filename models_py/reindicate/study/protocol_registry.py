@@ -24,6 +24,8 @@ class CohortRules(Section):
     """Follow-up ends with enrolment or life. Otherwise everyone counts as followed throughout."""
     samples_comparators: bool
     """Large pools are sampled down to `comparator.max_per_user`."""
+    audits_comparators: bool
+    """Every drug of a `pooled` comparator is estimated, in private if it was not chosen."""
     adds_challenge_trials: bool
     """Each drug is also compared with its own class, and each pair with its two drugs alone."""
 

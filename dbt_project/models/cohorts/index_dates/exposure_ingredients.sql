@@ -7,6 +7,7 @@ select
     members.exposure_id,
     ingredients.ingredient_id,
     ingredients.ingredient_name,
+    ingredients.class_code,
     definitions.covariate_id
 from members
 inner join {{ ref('classified_ingredients') }} as ingredients

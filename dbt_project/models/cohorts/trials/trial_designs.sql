@@ -20,8 +20,9 @@ comparisons as (
     select extra.*
     from (
         values (10, 'same_class', 'challenge'),
-        (11, 'alone_first', 'synergy'),
-        (12, 'alone_second', 'synergy')
+        (11, 'pooled', 'synergy'),
+        (12, 'alone_first', 'synergy'),
+        (13, 'alone_second', 'synergy')
     ) as extra (position, comparator, role)
     cross join settings
     where
@@ -29,28 +30,43 @@ comparisons as (
         and extra.comparator not in (select strategies.comparator from strategies)
 ),
 
-tried as (
+drugs as (
     select
         exposures.exposure_id,
         exposures.level,
         exposures.ingredient_keys,
+        exposures.is_tried,
         list(distinct ingredients.same_class_code) as same_class_codes
     from {{ ref('exposures') }} as exposures
+    cross join settings
     cross join unnest(exposures.ingredient_keys) as members (ingredient_key)
     inner join ingredients on members.ingredient_key = ingredients.ingredient_key
-    where exposures.is_tried
+    where
+        exposures.is_tried
+        or (
+            settings.audits_comparators
+            and exposures.level = 'ingredient'
+            and exposures.n_users >= settings.min_users
+            and exists (select 1 from {{ ref('exposures') }} as others where others.is_tried)
+        )
     group by all
 ),
 
+-- A pool can be audited only if all its drugs are estimated, so the rest are tried in private.
 trials as (
     select
-        (row_number() over (order by tried.exposure_id, comparisons.position) - 1)::integer
+        (row_number() over (order by drugs.exposure_id, comparisons.position) - 1)::integer
             as trial_id,
-        tried.*,
+        drugs.*,
         comparisons.comparator,
-        comparisons.role
-    from tried
-    inner join comparisons on comparisons.role != 'synergy' or tried.level = 'combination'
+        if(drugs.is_tried, comparisons.role, 'private') as role
+    from drugs
+    inner join comparisons
+        on if(
+                drugs.is_tried,
+                comparisons.role != 'synergy' or drugs.level = 'combination',
+                comparisons.role = 'reported' and comparisons.comparator = 'pooled'
+            )
 ),
 
 offered as (

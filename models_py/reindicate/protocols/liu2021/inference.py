@@ -1,11 +1,12 @@
 """The paper's intervals, adjusted p-values and findings, from the redraws of each trial."""
 
+import numpy as np
 import polars as pl
 from scipy import special
 
 from reindicate.estimators.balance import MAX_UNBALANCED_SHARE
+from reindicate.estimators.discovery import q_values, selective_z
 from reindicate.protocols.trials.diagnostics import MIN_EVENTS
-from reindicate.protocols.trials.ranking import with_direction, with_q_values
 from reindicate.warehouse.stored import TRIAL_KEY
 
 Z = 1.96
@@ -60,9 +61,22 @@ def summarise_redraws(trials: pl.DataFrame, redraws: pl.DataFrame) -> pl.DataFra
 
 
 def mark_findings(estimates: pl.DataFrame, fdr: float) -> pl.DataFrame:
+    """Each comparator strategy and propensity model is a screen of its own."""
+    screens = estimates.partition_by("comparator", "propensity_model", maintain_order=True)
+    return pl.concat(_mark_screen(screen, fdr) for screen in screens)
+
+
+def _mark_screen(screen: pl.DataFrame, fdr: float) -> pl.DataFrame:
     """Benjamini-Hochberg over one family, with benefits, harms and unbalanced trials all in it."""
-    one_family = pl.when(pl.col("p_value").is_not_null()).then(-1)
-    adjusted = with_q_values(
-        estimates, pl.col("p_value"), one_family, ["comparator", "propensity_model"]
+    one_family = np.full(len(screen), -1)
+    q = q_values(screen["p_value"].to_numpy(), one_family)
+    margin = selective_z(q < fdr, one_family, fdr)[0] * pl.col("standard_error")
+    is_ok = pl.col("status") == "ok"
+    difference = pl.when(is_ok).then("risk_difference")
+    way = pl.when(difference < 0).then(pl.lit("benefit")).otherwise(pl.lit("harm"))
+    return screen.with_columns(q_value=q).with_columns(
+        direction=pl.when(is_ok, pl.col("q_value") < fdr).then(way),
+        adjusted_risk_difference=difference,
+        adjusted_ci_lower=difference - margin,
+        adjusted_ci_upper=difference + margin,
     )
-    return with_direction(adjusted, fdr)

@@ -8,7 +8,6 @@ from reindicate.propensity.cohorts import NOT_AT_RISK, Cohorts, Trial
 from reindicate.propensity.paper_balance import COMPARATORS_PER_USER
 from reindicate.protocols.liu2021.inference import mark_findings, summarise_redraws
 from reindicate.protocols.liu2021.redraws import redraw_row, redrawn
-from reindicate.protocols.new_user.challenges import mark_challenges
 from reindicate.protocols.trials.balance import Balance
 from reindicate.protocols.trials.descriptions import (
     Row,
@@ -68,8 +67,7 @@ def estimate(
     estimates = pl.concat(
         [failed, summarise_redraws(trials, tables["redraw_estimates"])], how="diagonal_relaxed"
     )
-    estimates = mark_findings(estimates, study.analysis.fdr)
-    return tables | {"effect_estimates": mark_challenges(estimates, tables["secondary_estimates"])}
+    return tables | {"effect_estimates": mark_findings(estimates, study.analysis.fdr)}
 
 
 def _trial_rows(contexts: Contexts) -> pl.DataFrame:

@@ -1,70 +1,89 @@
-"""Negative controls, estimated with a trial's weights, and the null that they imply."""
+"""Negative controls, estimated with a trial's weights."""
 
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
+from reindicate.estimators.arrays import Array
 from reindicate.estimators.calibration import EmpiricalNull
 from reindicate.estimators.rates import log_risk_ratios
 from reindicate.propensity.cohorts import NO_EVENT, NOT_AT_RISK
+from reindicate.protocols.trials.counts import counted
+from reindicate.protocols.trials.descriptions import Row
 from reindicate.protocols.trials.weighting import Population
 
-# With fewer events in an arm, a log ratio is far from normal.
-MIN_EVENTS_PER_ARM = 5
-MIN_CONTROLS_FOR_NULL = 5
-MIN_CONTROLS_TO_DECIDE = 20
+# With fewer events expected in an arm, a log ratio is far from normal.
+MIN_EXPECTED_EVENTS = 5
+MIN_CONTROLS = 5
 
 
 @dataclass(frozen=True)
 class Controls:
-    rows: list[dict[str, Any]]
-    n_estimable: int = 0
-    null: EmpiricalNull | None = None
+    log_ratios: Array
+    """One for each of the study's controls, with NaN for those that this trial cannot use."""
+    errors: Array
+
+    @property
+    def n_estimable(self) -> int:
+        return int(np.isfinite(self.log_ratios).sum())
+
+    @cached_property
+    def null(self) -> EmpiricalNull | None:
+        if self.n_estimable < MIN_CONTROLS:
+            return None
+        is_used = np.isfinite(self.log_ratios)
+        return EmpiricalNull.fit(self.log_ratios[is_used], self.errors[is_used])
 
 
-def estimate_controls(population: Population) -> Controls:
+def estimate_controls(population: Population) -> Controls | None:
     cohorts = population.context.cohorts
     if not cohorts.negative_controls or not population.has_both_arms:
-        return Controls([])
-    first = len(cohorts.outcomes)
-    event_day = cohorts.event_day[population.rows, first:]
-    is_event, is_at_risk = event_day > NO_EVENT, event_day != NOT_AT_RISK
-    days = cohorts.follow_up_days[population.rows].astype(event_day.dtype)
-    time = np.where(is_event, event_day, days[:, None] * is_at_risk) / np.float32(
-        population.context.study.design.follow_up_days
+        return None
+    horizon = population.context.study.design.follow_up_days
+    event_day = sparse.csr_array(_event_days(population))
+    days = cohorts.follow_up_days[population.rows]
+    # Someone who had a control before their index date is never at risk of it.
+    lost = np.repeat(days, np.diff(event_day.indptr)) - np.maximum(event_day.data, 0)
+    events, time_lost = (
+        sparse.csr_array((values, event_day.indices, event_day.indptr), event_day.shape)
+        for values in ((event_day.data > NO_EVENT).astype(float), lost / horizon)
     )
-    log_ratios, errors = log_risk_ratios(is_event, time, population.weights, population.clusters)
-    sizes, events = (
-        np.array([flags[arm].sum(axis=0) for arm in population.weights.arms])
-        for flags in (is_at_risk, is_event)
+    ratios = log_risk_ratios(
+        events, days / horizon, time_lost, population.weights, population.clusters
     )
-    is_comparator = ~population.is_user[:, None]
-    people_at_risk, people_with_event = (
-        np.count_nonzero(population.clusters.totals(flags & is_comparator), axis=0)
-        for flags in (is_at_risk, is_event)
-    )
-    is_used = ~np.isin(first + np.arange(len(errors)), population.trial.exposure.excluded_controls)
-    is_estimable = is_used & (events.min(axis=0) >= MIN_EVENTS_PER_ARM) & (errors > 0)
-    is_estimable &= np.isfinite(log_ratios)
-    rows = [
-        {
-            "negative_control": cohorts.negative_controls[control],
-            "is_estimable": bool(is_estimable[control]),
-            "n_users": int(sizes[0, control]),
-            "n_comparators": int(sizes[1, control]),
-            "n_comparators_people": int(people_at_risk[control]),
-            "events_users": int(events[0, control]),
-            "events_comparators": int(events[1, control]),
-            "events_comparators_people": int(people_with_event[control]),
-            "log_risk_ratio": log_ratios[control],
-            "standard_error": errors[control],
-        }
-        for control in np.flatnonzero(is_used).tolist()
-    ]
-    n_estimable = int(is_estimable.sum())
-    if n_estimable < MIN_CONTROLS_FOR_NULL:
-        return Controls(rows, n_estimable)
-    return Controls(
-        rows, n_estimable, EmpiricalNull.fit(log_ratios[is_estimable], errors[is_estimable])
-    )
+    is_estimable = _is_used(population) & (ratios.expected_events >= MIN_EXPECTED_EVENTS)
+    return Controls(np.where(is_estimable, ratios.log_ratio, np.nan), ratios.standard_error)
+
+
+def control_rows(population: Population, controls: Controls) -> list[Row]:
+    names, is_user = population.context.cohorts.negative_controls, population.is_user
+    event_days, rows = _event_days(population).T.copy(), []
+    for control in np.flatnonzero(_is_used(population)).tolist():
+        is_at_risk, is_event = event_days[control] != NOT_AT_RISK, event_days[control] > NO_EVENT
+        is_estimable = bool(np.isfinite(controls.log_ratios[control]))
+        rows.append(
+            {
+                "negative_control": names[control],
+                "is_estimable": is_estimable,
+                "n_users": int((is_at_risk & is_user).sum()),
+                "events_users": int((is_event & is_user).sum()),
+                **counted("n_comparators", population.people[is_at_risk & ~is_user]),
+                **counted("events_comparators", population.people[is_event & ~is_user]),
+                "log_risk_ratio": controls.log_ratios[control],
+                "standard_error": controls.errors[control] if is_estimable else None,
+            }
+        )
+    return rows
+
+
+def _event_days(population: Population) -> Array:
+    cohorts = population.context.cohorts
+    return cohorts.event_day[population.rows, len(cohorts.outcomes) :]
+
+
+def _is_used(population: Population) -> Array:
+    cohorts = population.context.cohorts
+    outcome_ids = len(cohorts.outcomes) + np.arange(len(cohorts.negative_controls))
+    return ~np.isin(outcome_ids, population.trial.exposure.excluded_controls)

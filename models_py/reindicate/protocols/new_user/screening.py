@@ -1,118 +1,133 @@
-"""Emulate every trial of a study, and gather the result tables."""
+"""The screen, step by step: audit the pools, run the trials, calibrate, and find what stands."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from reindicate.propensity import FittedModels
 from reindicate.propensity.cohorts import Cohorts
-from reindicate.protocols.new_user.challenges import challenge_candidates
-from reindicate.protocols.new_user.emulation import (
-    N_CURVE_POINTS,
-    Emulation,
-    outcome_balance,
+from reindicate.protocols.new_user.calibration import calibrate
+from reindicate.protocols.new_user.challenges import challenge_benefits
+from reindicate.protocols.new_user.findings import (
+    add_calibrated_columns,
+    add_shrunk_ratios,
+    mark_findings,
 )
-from reindicate.protocols.new_user.negative_controls import estimate_controls
-from reindicate.protocols.new_user.synergy import COMPARATORS, synergy_row
+from reindicate.protocols.new_user.pool_audit import Audit, audit_pool, pool_standings
+from reindicate.protocols.new_user.synergy import estimate_synergies
+from reindicate.protocols.new_user.time_course import PERIOD_ENDS, time_course
+from reindicate.protocols.new_user.trial_result import OVERALL, TrialResult
+from reindicate.protocols.new_user.trial_runs import TrialRun, TrialTask, run_trial
 from reindicate.protocols.trials.descriptions import Row, describe_drugs
-from reindicate.protocols.trials.ranking import mark_findings, mark_synergies
-from reindicate.protocols.trials.rows import (
-    NUMERICAL_ERRORS,
-    Tables,
-    as_tables,
-    estimate_defaults,
-    failure,
-    gather,
-    trial_key,
-)
-from reindicate.protocols.trials.weighting import (
-    Contexts,
-    trial_contexts,
-    trial_population,
-    weighted_population,
-)
+from reindicate.protocols.trials.rows import Tables, as_tables, gather
+from reindicate.protocols.trials.weighting import Contexts, trial_contexts
 from reindicate.runners import Progress, Runner
 from reindicate.study import Study
+
+# Each propensity model's audit of each outcome.
+Audits = dict[tuple[str, int], Audit]
+FIRST_LOOK_SHARE_OF_WORK = 0.3
 
 
 def estimate(
     cohorts: Cohorts, fitted: FittedModels, study: Study, progress: Progress, runner: Runner
 ) -> Tables:
     contexts = trial_contexts(cohorts, fitted, study)
-    reported = [trial for trial in cohorts.trials if trial.role == "reported"]
-    tasks = [(model, trial.trial_id) for model in contexts for trial in reported]
-    parts = []
-    for done, part in enumerate(runner(_emulate, contexts, tasks), start=1):
-        parts.append(part)
-        progress(0.9 * done / len(tasks))
-    parts += runner(_test_synergy, contexts, _synergy_tasks(cohorts, contexts))
-    parts.append(as_tables(describe_drugs(contexts, reported)))
-    tables = gather(parts)
+    trials = [trial for trial in cohorts.trials if trial.role in ("reported", "private")]
+    tasks = [TrialTask(model, trial.trial_id) for model in contexts for trial in trials]
 
-    estimates, secondary = challenge_candidates(
-        contexts,
-        study,
-        mark_findings(tables["effect_estimates"], study.analysis.fdr),
-        tables["secondary_estimates"],
-        runner,
-    )
-    progress(1)
-    return tables | {
-        "effect_estimates": estimates,
-        "secondary_estimates": secondary,
-        "synergy_estimates": mark_synergies(tables["synergy_estimates"], study.analysis.fdr),
+    pooled = [task for task in tasks if cohorts.trials[task.trial_id].comparator == "pooled"]
+    looks = [replace(task, is_first_look=True) for task in pooled]
+    first_looks = _run(contexts, looks, runner, progress, (0, FIRST_LOOK_SHARE_OF_WORK))
+    audits = _audit_pools(first_looks.values())
+    left_out = {
+        model: {each: tuple(audit.left_out) for (of, each), audit in audits.items() if of == model}
+        for model in contexts
     }
 
-
-def _emulate(contexts: Contexts, task: tuple[str, int]) -> Tables:
-    """One failed trial never stops the others."""
-    context = contexts[task[0]]
-    trial = context.cohorts.trials[task[1]]
-    rows: list[tuple[str, Row]] = []
-    shared = controls = None
-    for outcome in range(len(context.cohorts.outcomes)):
-        key, defaults = trial_key(context, trial, outcome), estimate_defaults(context, trial)
-        try:
-            shared = shared or weighted_population(trial_population(context, trial))
-            controls = controls or estimate_controls(shared)
-            tables = Emulation(outcome_balance(shared, outcome), N_CURVE_POINTS).tables(controls)
-            tables["effect_estimates"] = [defaults | row for row in tables["effect_estimates"]]
-            rows += [(name, key | row) for name, table in tables.items() for row in table]
-        except NUMERICAL_ERRORS as error:
-            rows.append(("effect_estimates", key | defaults | failure(error)))
-    return as_tables(rows)
-
-
-def _synergy_tasks(cohorts: Cohorts, contexts: Contexts) -> list[tuple[str, list[int]]]:
-    by_pair: dict[int, dict[str, int]] = defaultdict(dict)
-    for trial in cohorts.trials:
-        by_pair[trial.exposure.exposure_id][trial.comparator] = trial.trial_id
-    return [
-        (model, [trials[comparator] for comparator in COMPARATORS])
-        for model in contexts
-        for trials in by_pair.values()
-        if trials.keys() >= set(COMPARATORS)
+    tasks = [
+        replace(task, left_out=left_out[task.model], start=first.fit)
+        if (first := first_looks.get((task.model, task.trial_id)))
+        else task
+        for task in tasks
     ]
+    runs = _run(contexts, tasks, runner, progress, (FIRST_LOOK_SHARE_OF_WORK, 0.95))
+    for key, first in first_looks.items():
+        for result, against_whole_pool in zip(runs[key].results, first.results, strict=True):
+            result.secondary_rows |= against_whole_pool.secondary_rows
+
+    results = [result for run in runs.values() for result in run.results]
+    _judge(results, audits, study)
+    reported = [each for each in results if each.trial.role == "reported"]
+    challenge_benefits(contexts, reported, runner)
+    drugs = describe_drugs(contexts, [trial for trial in trials if trial.role == "reported"])
+    synergies = [
+        ("synergy_estimates", row) for row in estimate_synergies(contexts, left_out, runner)
+    ]
+    progress(1)
+    rows = [*_rows(reported, audits), *drugs, *synergies]
+    return gather([*(run.tables for run in runs.values()), as_tables(rows)])
 
 
-def _test_synergy(contexts: Contexts, task: tuple[str, list[int]]) -> Tables:
-    context = contexts[task[0]]
-    # The three comparisons share a target only if it is the pair's own users.
-    in_users = context.study.analysis.model_copy(update={"estimand": "att"})
-    context = replace(context, study=context.study.model_copy(update={"analysis": in_users}))
-    trials = [context.cohorts.trials[trial_id] for trial_id in task[1]]
-    rows = []
-    shared = None
-    for outcome in range(len(context.cohorts.outcomes)):
-        try:
-            shared = shared or [
-                weighted_population(trial_population(context, each)) for each in trials
-            ]
-            row = synergy_row(
-                {each.trial.comparator: outcome_balance(each, outcome) for each in shared}
-            )
-        except NUMERICAL_ERRORS as error:
-            row = {"status": failure(error)["status"]}
-        key = trial_key(context, trials[0], outcome)
-        del key["comparator"]
-        rows.append(("synergy_estimates", key | row))
-    return as_tables(rows)
+def _run(
+    contexts: Contexts,
+    tasks: list[TrialTask],
+    runner: Runner,
+    progress: Progress,
+    span: tuple[float, float],
+) -> dict[tuple[str, int], TrialRun]:
+    runs = {}
+    for task, run in zip(tasks, runner(run_trial, contexts, tasks), strict=True):
+        runs[task.model, task.trial_id] = run
+        progress(span[0] + (span[1] - span[0]) * len(runs) / len(tasks))
+    return runs
+
+
+def _audit_pools(first_looks: Iterable[TrialRun]) -> Audits:
+    audits = {}
+    results = [result for run in first_looks for result in run.results]
+    for family in _grouped(results, "propensity_model", "outcome"):
+        calibrate(family)
+        audits[family[0].key["propensity_model"], family[0].outcome] = audit_pool(family)
+    return audits
+
+
+def _judge(results: list[TrialResult], audits: Audits, study: Study) -> None:
+    """Record the facts from which the dbt model `verdicts` gives each trial its verdict."""
+    families = _grouped(results, "propensity_model", "comparator", "outcome")
+    for family in families:
+        calibrate(family, (OVERALL, *PERIOD_ENDS))
+        add_shrunk_ratios(family)
+    for result in results:
+        add_calibrated_columns(result)
+    # A drug that was not chosen was still searched among, unless only its class was.
+    tries_ingredients = "ingredient" in study.candidates.levels
+    searched = [each for each in results if each.trial.role == "reported" or tries_ingredients]
+    for screen in _grouped(searched, "propensity_model", "comparator"):
+        mark_findings(screen, study.analysis.fdr)
+    for family in families:
+        if family[0].trial.comparator == "pooled":
+            audit = audits[family[0].key["propensity_model"], family[0].outcome]
+            for result, standing in zip(family, pool_standings(family, audit), strict=True):
+                result.row["pool_audit"] = standing
+    for result in results:
+        if (way := result.row.get("direction")) and not study.outcomes[result.outcome].acute:
+            result.row["time_course"] = time_course(result, -1 if way == "benefit" else 1)
+
+
+def _grouped(results: list[TrialResult], *columns: str) -> list[list[TrialResult]]:
+    groups = defaultdict(list)
+    for result in results:
+        groups[tuple(result.key[column] for column in columns)].append(result)
+    return list(groups.values())
+
+
+def _rows(results: list[TrialResult], audits: Audits) -> Iterator[tuple[str, Row]]:
+    for result in results:
+        yield "effect_estimates", result.key | result.row
+        for row in result.period_rows.values():
+            yield "effects_over_time", result.key | row
+        for analysis, row in result.secondary_rows.items():
+            yield "secondary_estimates", result.key | {"analysis": analysis} | row
+    for audit in audits.values():
+        yield from (("comparator_audit", row) for row in audit.left_out.values())

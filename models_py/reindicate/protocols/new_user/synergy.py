@@ -1,17 +1,28 @@
 """Whether a pair of drugs does more than its two parts."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from reindicate.estimators.arrays import Clusters
 from reindicate.estimators.contrasts import wald_ratio
+from reindicate.estimators.discovery import q_values
 from reindicate.estimators.survival import FollowUp
-from reindicate.protocols.new_user.emulation import Emulation
+from reindicate.protocols.new_user.emulation import Emulation, outcome_balance, without_comparators
 from reindicate.protocols.trials.balance import Balance
 from reindicate.protocols.trials.descriptions import Row
 from reindicate.protocols.trials.diagnostics import OK
+from reindicate.protocols.trials.rows import NUMERICAL_ERRORS, failure, trial_key
+from reindicate.protocols.trials.weighting import (
+    Contexts,
+    Population,
+    trial_population,
+    weighted_population,
+)
+from reindicate.runners import Runner
+from reindicate.study import Study
 
 # The pair's users are compared with each of these, all weighted to resemble those users.
 COMPARATORS = ("pooled", "alone_first", "alone_second")
@@ -32,13 +43,71 @@ class _UntilPaired(Emulation):
         return Emulation(self.balance).follow_up.censored_at(np.where(days > 0, days, never))
 
 
-def synergy_row(balances: Mapping[str, Balance]) -> Row:
+def estimate_synergies(
+    contexts: Contexts, left_out: dict[str, dict[int, tuple[int, ...]]], runner: Runner
+) -> list[Row]:
+    """`left_out` has each model's and outcome's exposures that the audit took from the pool."""
+    tasks = []
+    for model, context in contexts.items():
+        by_pair: dict[int, dict[str, int]] = defaultdict(dict)
+        for trial in context.cohorts.trials:
+            by_pair[trial.exposure.exposure_id][trial.comparator] = trial.trial_id
+        tasks += [
+            (model, [trials[comparator] for comparator in COMPARATORS], left_out[model])
+            for trials in by_pair.values()
+            if trials.keys() >= set(COMPARATORS)
+        ]
+    rows = [row for part in runner(_test_pair, contexts, tasks) for row in part]
+    for model, context in contexts.items():
+        _mark_synergies([row for row in rows if row["propensity_model"] == model], context.study)
+    return rows
+
+
+def _mark_synergies(rows: list[Row], study: Study) -> None:
+    p_values = np.array([row.get("p_value", 1) for row in rows])
+    directions = np.array([row["status"] == "ok" and row["interaction_ratio"] - 1 for row in rows])
+    for row, direction, q in zip(rows, directions, q_values(p_values, directions), strict=True):
+        row["q_value"] = q
+        row["is_synergistic"] = bool(
+            direction < 0
+            and q < study.analysis.fdr
+            and max(row["risk_difference_vs_first"], row["risk_difference_vs_second"]) < 0
+        )
+
+
+def _test_pair(
+    contexts: Contexts, task: tuple[str, list[int], dict[int, tuple[int, ...]]]
+) -> list[Row]:
+    model, trial_ids, left_out = task
+    context = contexts[model]
+    # The three comparisons share a target only if it is the pair's own users.
+    in_users = context.study.analysis.model_copy(update={"estimand": "att"})
+    context = replace(context, study=context.study.model_copy(update={"analysis": in_users}))
+    pooled, *alone = (trial_population(context, context.cohorts.trials[each]) for each in trial_ids)
+    rows = []
+    weighted_alone: list[Population] = []
+    for outcome in range(len(context.cohorts.outcomes)):
+        key = trial_key(context, pooled.trial, outcome)
+        del key["comparator"]
+        try:
+            weighted_alone = weighted_alone or [weighted_population(each) for each in alone]
+            neither = weighted_population(without_comparators(pooled, left_out.get(outcome, ())))
+            row = _synergy_row(
+                [outcome_balance(each, outcome) for each in (neither, *weighted_alone)]
+            )
+        except NUMERICAL_ERRORS as error:
+            row = {"status": failure(error)["status"]}
+        rows.append(key | row)
+    return rows
+
+
+def _synergy_row(balances: list[Balance]) -> Row:
     """The pair's hazard ratio over the product of its parts', from cumulative hazards.
 
     Two drugs that each help make a helpful pair without any synergy, so beating each drug alone
     is reported, but is not the test.
     """
-    neither, first, second = (_UntilPaired(balances[comparator]) for comparator in COMPARATORS)
+    neither, first, second = map(_UntilPaired, balances)
     cohorts = neither.population.context.cohorts
     names = [
         cohorts.exposures[each.population.trial.comparator_exposures[0]].drug_name

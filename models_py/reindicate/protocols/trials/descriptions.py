@@ -136,13 +136,15 @@ def exclusion_row(population: Population) -> Row:
     cohorts, trial = population.context.cohorts, population.trial
     was_user, is_user = cohorts.member_is_user[trial.members], population.is_user
     members = cohorts.member_rows[trial.members]
-    is_left_out = ~was_user
-    is_left_out[population.positions] = False
+    is_audited_out = ~was_user & np.isin(cohorts.exposure[members], population.left_out)
+    had_outcome = ~was_user & ~is_audited_out
+    had_outcome[population.positions] = False
     n_starters = cohorts.n_index_dates[trial.exposure.exposure_id]
     return {
         "n_users_not_new": int(n_starters - was_user.sum()),
         "n_users_prior_outcome": int(was_user.sum() - is_user.sum()),
-        **counted("n_comparators_prior_outcome", cohorts.person[members[is_left_out]]),
+        **counted("n_comparators_prior_outcome", cohorts.person[members[had_outcome]]),
+        **counted("n_comparators_left_out", cohorts.person[members[is_audited_out]]),
     }
 
 

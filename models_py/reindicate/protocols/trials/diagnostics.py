@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from reindicate.estimators.arrays import Array
 from reindicate.estimators.overlap import equipoise, preference_scores
 from reindicate.estimators.survival import EVENT, FollowUp
@@ -15,8 +13,6 @@ MIN_EQUIPOISE = 0.2
 MIN_EFFECTIVE_SIZE = 50
 MAX_WEIGHT_SHARE = 0.05
 MIN_FOLLOWED_TO_END = 10
-# The share of users who fill another ingredient on the index day, beyond which it is inseparable.
-MAX_SHARE_STARTED_TOGETHER = 0.95
 
 
 class Status(NamedTuple):
@@ -31,6 +27,10 @@ NO_COMPARATORS = Status("no_comparators", "nobody is eligible for one of the arm
 def diagnose(balance: Balance, follow_up: FollowUp) -> Status:
     """Give the first diagnostic that fails. Details are published, so none holds a count."""
     population = balance.population
+    if population.started_with and population.is_user.sum() >= MIN_EFFECTIVE_SIZE:
+        return Status(
+            "inseparable", f"nearly always started together with {population.started_with}"
+        )
     if (follow_up.ending == EVENT).sum() < MIN_EVENTS:
         return Status("too_few_events", f"fewer than {MIN_EVENTS} events in both arms together")
     if min(len(arm) for arm in population.weights.arms) < MIN_EFFECTIVE_SIZE:
@@ -66,20 +66,6 @@ def why_an_arm_is_empty(population: Population) -> Status:
     if 0 < is_user.sum() < len(is_user):
         return NO_COMPARATORS._replace(detail="all of an arm had the outcome before they started")
     return NO_COMPARATORS
-
-
-def inseparable(population: Population) -> Status | None:
-    cohorts = population.context.cohorts
-    seen = cohorts.baseline.last_seen[population.rows[population.is_user]]
-    on_index_day = np.bincount(seen.indices[seen.data == 1], minlength=seen.shape[1])
-    on_index_day *= (cohorts.covariates["domain"] == "ingredient").to_numpy()
-    if (
-        seen.shape[0] < MIN_EFFECTIVE_SIZE
-        or on_index_day.max() < MAX_SHARE_STARTED_TOGETHER * seen.shape[0]
-    ):
-        return None
-    partner = cohorts.covariates["name"][int(on_index_day.argmax())]
-    return Status("inseparable", f"nearly always started together with {partner}")
 
 
 def equipoise_of(population: Population) -> float:

@@ -99,7 +99,9 @@ def _exposures(connection: DuckDBPyConnection) -> list[Exposure]:
             array(select covariate_id from cohorts.exposure_ingredients as i
                 where i.exposure_id = e.exposure_id and covariate_id is not null order by 1),
             array(select outcome_id from cohorts.control_exclusions as x
-                where x.exposure_id = e.exposure_id order by 1)
+                where x.exposure_id = e.exposure_id order by 1),
+            array(select coalesce(class_code, ingredient_id) from cohorts.exposure_ingredients as i
+                where i.exposure_id = e.exposure_id)
         from cohorts.exposures as e order by exposure_id
         """,
     )

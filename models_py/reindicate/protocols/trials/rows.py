@@ -2,7 +2,8 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import polars as pl
@@ -13,8 +14,8 @@ from reindicate.protocols.trials.weighting import TrialContext
 from reindicate.warehouse.stored import result_frame, tables_about_drugs
 
 Tables = dict[str, pl.DataFrame]
-# What a trial's own data can cause. Running out of memory, say, is no property of one trial.
-NUMERICAL_ERRORS = (ArithmeticError, ValueError, IndexError, np.linalg.LinAlgError)
+# What a trial's own data can cause. Any other error is a fault of the program, and stops the run.
+NUMERICAL_ERRORS = (ArithmeticError, np.linalg.LinAlgError)
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +44,18 @@ def failure(error: Exception) -> Row:
     log.debug("A trial failed", exc_info=error)
     # The message could quote a person's data, so only the kind of error is kept.
     return {"status": "failed", "status_detail": type(error).__name__}
+
+
+@contextmanager
+def side_analysis(name: str, estimate: Row) -> Iterator[None]:
+    """If the block's arithmetic fails, the trial keeps its estimate, and its row names the loss."""
+    try:
+        yield
+    except NUMERICAL_ERRORS:
+        log.debug("The analysis %s failed", name, exc_info=True)
+        estimate["failed_analyses"] = ", ".join(
+            filter(None, [estimate.get("failed_analyses"), name])
+        )
 
 
 def as_tables(rows: Iterable[tuple[str, Row]]) -> Tables:

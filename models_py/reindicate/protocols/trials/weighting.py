@@ -21,6 +21,9 @@ from reindicate.propensity.model import PropensityModel
 from reindicate.propensity.paper_balance import USER_SHARE
 from reindicate.study import Study
 
+# If this share of its users start another ingredient with it, a drug's own effect cannot be told.
+MAX_SHARE_STARTED_TOGETHER = 0.95
+
 
 @dataclass(frozen=True)
 class TrialContext:
@@ -61,7 +64,11 @@ class Population:
     """It has a row for every member of the trial, so that subsets can share it."""
     logit: Array
     weights: Weights
+    started_with: str | None
+    """An ingredient that nearly all of the trial's users also fill on their index day."""
     fit: RidgeFit | None = None
+    left_out: tuple[int, ...] = ()
+    """The exposures that the audit took out of the pool."""
 
     @cached_property
     def rows(self) -> Array:
@@ -133,8 +140,23 @@ def trial_population(context: TrialContext, trial: Trial) -> Population:
     dense = context.model.dense_predictors(cohorts, trial)
     design = DesignMatrix(dense, cohorts.baseline.recency_flags(rows), N_RECENCY_BINS)
     return Population(
-        context, trial, np.arange(len(rows)), design, np.zeros(len(rows)), Weights.equal(is_user)
+        context,
+        trial,
+        np.arange(len(rows)),
+        design,
+        np.zeros(len(rows)),
+        Weights.equal(is_user),
+        _started_with(cohorts, rows[is_user]),
     )
+
+
+def _started_with(cohorts: Cohorts, users: Array) -> str | None:
+    seen = cohorts.baseline.last_seen[users]
+    on_index_day = np.bincount(seen.indices[seen.data == 1], minlength=seen.shape[1])
+    on_index_day *= (cohorts.covariates["domain"] == "ingredient").to_numpy()
+    if on_index_day.max(initial=0) < MAX_SHARE_STARTED_TOGETHER * max(len(users), 1):
+        return None
+    return cohorts.covariates["name"][int(on_index_day.argmax())]
 
 
 def weighted_population(whole: Population) -> Population:

@@ -246,7 +246,7 @@ def negative_controls(rows: Sequence[Row], estimate: Row) -> Figure | None:
     return chart(
         [funnel, *data],
         showlegend=True,
-        xaxis=axis("Risk ratio", type="log", tickvals=[0.1, 0.25, 0.5, 0.75, 1, 1.5, 2, 4, 10]),
+        xaxis=axis("Risk ratio", type="log", tickvals=theme.RATIO_TICKS),
         yaxis=axis("Standard error of the log ratio", rangemode="tozero"),
     )
 

@@ -27,7 +27,7 @@ class ForestRow:
     @classmethod
     def of(cls, trial: Trial, name: str | None = None) -> "ForestRow":
         colour = theme.VERDICT_COLOURS[trial.verdict]
-        return cls(name or trial.name, trial.estimate, colour, trial.anchor)
+        return cls(name or trial.name, trial.headline, colour, trial.anchor)
 
     @property
     def is_drawn(self) -> bool:
@@ -42,7 +42,7 @@ class ForestRow:
         return formats.WITHHELD if status == "ok" else formats.label(status)
 
 
-def forest(rows: Sequence[ForestRow]) -> Figure | None:
+def forest(rows: Sequence[ForestRow], interval: str = formats.HEADLINE_INTERVAL) -> Figure | None:
     """An estimate that failed a diagnostic shows its status and no point."""
     drawn = [(y, row, row.estimate) for y, row in enumerate(rows) if row.is_drawn]
     if not drawn:
@@ -77,7 +77,7 @@ def forest(rows: Sequence[ForestRow]) -> Figure | None:
         min_width=480,
         showlegend=False,
         margin={"t": 6},
-        xaxis=axis(f"{DIFFERENCE_TITLE} (95% CI)"),
+        xaxis=axis(f"{DIFFERENCE_TITLE} ({interval})"),
         yaxis=theme.named_rows([row.name for row in rows], 34),
         yaxis2=theme.named_rows([row.text for row in rows], side="right", overlaying="y"),
         shapes=[rule("x", 0, theme.INK)],
@@ -95,18 +95,18 @@ def volcano(trials: Sequence[Trial], height: int) -> Figure | None:
                 {
                     "mode": "markers",
                     "name": verdict.value,
-                    "x": scaled((trial["risk_difference"] for trial in own), 100),
+                    "x": scaled((trial.headline["risk_difference"] for trial in own), 100),
                     "y": scaled(map(_surprise, own)),
                     "marker": {"color": theme.VERDICT_COLOURS[verdict], "size": 9, "opacity": 0.8},
                     "customdata": [trial.anchor for trial in own],
                     **hover(
                         (trial.name for trial in own),
-                        (formats.difference(trial.estimate) for trial in own),
+                        (formats.difference(trial.headline) for trial in own),
                         (f"q {formats.probability(trial['q_value'])}" for trial in own),
                     ),
                 }
             )
-    reach = 130 * max(abs(trial["risk_difference"]) for trial in trials) or 1
+    reach = 130 * max(abs(trial.headline["risk_difference"]) for trial in trials) or 1
     top = 1.1 * max(3, *map(_surprise, trials))
     return chart(
         data,
@@ -133,7 +133,7 @@ def _volcano_labels(trials: Sequence[Trial], line_height: float) -> list[Trace]:
     findings = [trial for trial in trials if trial.verdict is not Verdict.NO_CLEAR_EFFECT]
     labels: list[Trace] = []
     for trial in sorted(findings, key=_surprise, reverse=True)[:MAX_VOLCANO_LABELS]:
-        x, y = trial["risk_difference"] * 100, _surprise(trial)
+        x, y = trial.headline["risk_difference"] * 100, _surprise(trial)
         near = [each for each in labels if abs(each["y"] - y) < line_height and each["x"] * x > 0]
         if len(near) > 1:
             continue

@@ -20,6 +20,7 @@ VERDICT_COLOURS = dict.fromkeys(Verdict, GREY) | {
     Verdict.HARM: RED,
 }
 ROW_HEIGHT = 22
+RATIO_TICKS = [0.1, 0.25, 0.5, 0.75, 1, 1.5, 2, 4, 10]
 
 _AXIS = {
     "automargin": True,

@@ -85,7 +85,8 @@ def _tally(screen: Screen) -> Markup:
     return element("ul", *tiles, style="tally") + note(
         f"Of {counted(len(screen.primary), 'primary trial')}. A candidate passed its diagnostics "
         f"and lowered risk at a false discovery rate of {screen.fdr * 100:g}%, with no cause for "
-        "doubt.",
+        "doubt. ",
+        formats.HEADLINE_EXPLAINED,
         f" Set aside: {reasons}." if reasons else "",
     )
 
@@ -110,7 +111,7 @@ def _cards(screen: Screen) -> Markup:
 
 def _card(screen: Screen, trial: Trial) -> Markup:
     level = "" if trial["level"] == "ingredient" else element("small", trial["level"])
-    effect = element("b", formats.difference(trial.estimate))
+    effect = element("b", formats.difference(trial.headline))
     return element(
         "article",
         element(

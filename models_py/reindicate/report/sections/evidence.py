@@ -7,7 +7,7 @@ from reindicate.report.blocks import Column, Section, element, figure, folded, n
 from reindicate.report.figures.precision import precision_at_k
 from reindicate.report.formats import Row, label, number, sentence_case, whole
 from reindicate.report.published import Published
-from reindicate.report.screen import Screen, Trial
+from reindicate.report.screen import Screen
 from reindicate.report.sections.trial_table import DIFFERENCE, Q_VALUE, drug_cell, verdict_cell
 
 MAX_UNTRIED_ROWS = 200
@@ -49,9 +49,7 @@ def evidence(published: Published, screen: Screen | None) -> Section:
 def _evidence_table(disease: str, rows: list[Row], screen: Screen | None) -> Markup:
     untried = [row for row in rows if row["status"] is None]
     left_out = {row["position"] for row in untried[MAX_UNTRIED_ROWS:]}
-    shown = [
-        {**row, "trial": _trial(row, screen)} for row in rows if row["position"] not in left_out
-    ]
+    shown = [_with_trial(row, screen) for row in rows if row["position"] not in left_out]
     outcome = (
         [Column("Outcome", "outcome", style="name")] if screen and len(screen.outcomes) > 1 else []
     )
@@ -87,10 +85,10 @@ def _evidence_table(disease: str, rows: list[Row], screen: Screen | None) -> Mar
     )
 
 
-def _trial(row: Row, screen: Screen | None) -> Trial | None:
-    if screen is None or row["status"] is None:
-        return None
-    return screen.primary_trial(row["level"], row["drug_id"], row["outcome"])
+def _with_trial(row: Row, screen: Screen | None) -> Row:
+    trial = screen and screen.primary_trial(row["level"], row["drug_id"], row["outcome"])
+    headline = {key: trial.headline[key] for key in formats.INTERVAL} if trial else {}
+    return {**row, **headline, "trial": trial}
 
 
 def _position(row: Row) -> Markup:

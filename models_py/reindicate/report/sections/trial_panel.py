@@ -1,6 +1,7 @@
 """What opens when a drug is chosen: one trial, in full."""
 
 import math
+from dataclasses import replace
 
 from markupsafe import Markup
 
@@ -8,6 +9,7 @@ from reindicate.report import blocks, formats, manuscript, side_analyses
 from reindicate.report.blocks import Column, element, figure, note, part, side_by_side, table
 from reindicate.report.figures import diagnostics, effects
 from reindicate.report.figures.effects import ForestRow
+from reindicate.report.figures.time_course import effect_over_time
 from reindicate.report.formats import Row, label, number, percent, sentence_case
 from reindicate.report.screen import Screen, Trial
 from reindicate.report.sections.classes import beside_members
@@ -17,6 +19,8 @@ from reindicate.warehouse.stored import DRUG_KEY
 MAX_OTHER_TRIALS = 12
 MAX_POOL_ROWS = 10
 MAX_ATTENTION_ROWS = 15
+
+_CALIBRATIONS = {"screen": "learnt from all drugs", "trial": "widened by its own controls"}
 
 
 def trial_panels(screen: Screen) -> list[Markup]:
@@ -53,7 +57,9 @@ def _summary(screen: Screen, trial: Trial) -> Markup:
     )
     estimate = trial.estimate
     measures = {
-        "Risk difference per 100": formats.difference(estimate),
+        DIFFERENCE.title: formats.difference(trial.headline),
+        "Shrunk risk ratio, for planning a trial": number(trial["shrunk_risk_ratio"]),
+        "Risk difference, this trial alone (95% CI)": formats.difference(estimate),
         "Risk ratio": formats.ratio(estimate, "risk_ratio", "rr_"),
         "Hazard ratio": formats.ratio(estimate, "hazard_ratio", "hr_"),
         "p": formats.probability(trial["p_value"]),
@@ -89,11 +95,12 @@ def _effect(screen: Screen, trial: Trial) -> Markup:
 
     def beside_main(rows: list[Row], name: str) -> effects.Figure | None:
         others = [ForestRow(row["name"], row) for row in rows]
-        return effects.forest([ForestRow.of(trial, name), *others]) if others else None
+        main = replace(ForestRow.of(trial, name), estimate=trial.estimate)
+        return effects.forest([main, *others], "95% CI") if others else None
 
     columns = [
         Column("Analysis", "name"),
-        DIFFERENCE,
+        replace(DIFFERENCE, title="Risk difference per 100 (95% CI)"),
         Column("Risk in users", "risk_users", percent),
         Column("Risk in comparators", "risk_comparators", percent),
         *ARM_COUNTS,
@@ -102,11 +109,19 @@ def _effect(screen: Screen, trial: Trial) -> Markup:
     return part(
         "The effect",
         side_by_side(
-            figure(
-                "Risk curves",
-                diagnostics.risk_curves(trial.details["risk_curves"]),
-                "Weighted risks with 95% bands, at the days marked. Numbers at risk are "
-                "unweighted; a dash is a withheld count.",
+            blocks.stacked(
+                figure(
+                    "Risk curves",
+                    diagnostics.risk_curves(trial.details["risk_curves"]),
+                    "Weighted risks with 95% bands, at the days marked. Numbers at risk are "
+                    "unweighted; a dash is a withheld count.",
+                ),
+                figure(
+                    "Effect over time",
+                    effect_over_time(trial.details["effects_over_time"]),
+                    "Among people still on their drug. A true effect usually lasts. One that is "
+                    "gone after some months may come from an outcome that was coded late.",
+                ),
             ),
             blocks.stacked(
                 figure(
@@ -191,7 +206,9 @@ def _bias(trial: Trial) -> Markup:
     null_mean = known["null_mean"]
     measures = {
         "Estimable negative controls": formats.whole(known["n_negative_controls"]),
-        "Calibration decides q": "yes" if trial["is_calibrated"] else "no",
+        "Calibration": _CALIBRATIONS.get(
+            trial["calibration"], "yes" if trial["is_calibrated"] else "none"
+        ),
         "Controls' average risk ratio": number(None if null_mean is None else math.exp(null_mean)),
         "Expected systematic error": number(known["expected_absolute_systematic_error"], 3),
         "Calibrated risk ratio": formats.ratio(
@@ -245,7 +262,25 @@ def _pool(screen: Screen, trial: Trial) -> Markup:
     )
     if len(pool) > len(rows):
         explanation += f" Shown: the {len(rows)} largest of {len(pool):,}."
-    return part("Who were the comparators?", table(columns, rows), explanation=explanation)
+    return part(
+        "Who were the comparators?",
+        table(columns, rows),
+        _left_out(screen, trial),
+        explanation=explanation,
+    )
+
+
+def _left_out(screen: Screen, trial: Trial) -> Markup:
+    audit = screen.left_out.get((trial["outcome"], trial["propensity_model"]), [])
+    names = [f"{row['drug_name']} ({row['reason']} it)" for row in audit[:MAX_POOL_ROWS]]
+    if trial["comparator"] != "pooled" or not names:
+        return blocks.NOTHING
+    if len(audit) > len(names):
+        names.append(formats.counted(len(audit) - len(names), "other"))
+    return note(
+        f"Left out of every pool for {trial['outcome']}, since they evidently move it: "
+        f"{formats.listed(names)}."
+    )
 
 
 def _attention(rows: list[Row]) -> Markup:

@@ -35,7 +35,7 @@ def _sound_value(row: Row, column: str) -> float | None:
 
 
 DIFFERENCE = Column(
-    "Risk difference per 100 (95% CI)",
+    f"Risk difference per 100 ({formats.HEADLINE_INTERVAL})",
     lambda row: if_sound(row, formats.difference(row)),
     order=lambda row: _sound_value(row, "risk_difference"),
     help="Users minus comparators at the end of follow-up. Below zero favours the drug.",

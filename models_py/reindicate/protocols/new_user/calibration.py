@@ -1,0 +1,65 @@
+"""Allow for the bias that negative controls reveal, in the trials of one outcome and comparator.
+
+Controls can be biased the same way as an outcome, or the other way: people who seek care have
+fewer strokes, and more warts removed. Only a screen of many drugs can show which. With few, the
+controls widen an interval and leave its estimate where it is.
+"""
+
+import math
+
+import numpy as np
+
+from reindicate.estimators.bias_factors import bias_scores
+from reindicate.estimators.screen_bias import screen_bias
+from reindicate.protocols.new_user.negative_controls import MIN_CONTROLS, Controls
+from reindicate.protocols.new_user.trial_result import OVERALL, LogRatio, TrialResult
+
+MIN_REFERENCE_DRUGS = 20
+# A trial's own controls widen it by their likeliest bias. Once the screen has explained what it
+# can, they widen it only by bias that is evidently still there.
+LIKELIEST, EVIDENT = 0.5, 0.01
+
+
+def calibrate(results: list[TrialResult], periods: tuple[str, ...] = (OVERALL,)) -> None:
+    """Fill in each result's `calibrated` log ratios, and how they were calibrated."""
+    results = [each for each in results if each.controls and each.best().is_known]
+    across_screen = _calibrate_across_screen(results, periods)
+    for result, is_done in zip(results, across_screen, strict=True):
+        null = result.controls and result.controls.null
+        if is_done or null:
+            result.row["calibration"] = "screen" if is_done else "trial"
+        for period in periods if null else ():
+            if period not in result.calibrated and null and period in result.measured:
+                value, error = result.measured[period]
+                widened = math.sqrt(error**2 + null.squared_bias(LIKELIEST))
+                result.calibrated[period] = LogRatio(value, widened)
+
+
+def _calibrate_across_screen(results: list[TrialResult], periods: tuple[str, ...]) -> list[bool]:
+    controls = [each.controls for each in results if each.controls]
+    has_controls = np.array([each.n_estimable >= MIN_CONTROLS for each in controls], bool)
+    is_reference = has_controls & np.array([each.has_a_say for each in results], bool)
+    # Against a named comparator, what all drugs have in common may be that comparator's effect.
+    if is_reference.sum() < MIN_REFERENCE_DRUGS or results[0].trial.comparator == "named":
+        return [False] * len(results)
+    errors = np.array([each.errors for each in controls])
+    scores = bias_scores(np.array([each.log_ratios for each in controls]), errors, is_reference)
+    nulls = [Controls(*each).null for each in zip(scores.residuals, errors, strict=True)]
+    unexplained = np.array([null.squared_bias(EVIDENT) if null else 0 for null in nulls])
+    classes = [set(each.trial.exposure.classes) for each in results]
+    is_related = np.array([[not own.isdisjoint(other) for other in classes] for own in classes])
+
+    for period in periods:
+        values, errors = np.array([each.measured.get(period, LogRatio()) for each in results]).T
+        is_known = np.isfinite(values)
+        has_enough = is_known & (
+            (~is_related & is_reference & is_known).sum(axis=1) >= MIN_REFERENCE_DRUGS
+        )
+        if not has_enough.any():
+            continue
+        errors = np.sqrt(np.square(errors) + unexplained)
+        bias = screen_bias(values, errors, scores, is_reference & is_known, is_related)
+        for row in np.flatnonzero(has_enough):
+            error = math.sqrt(errors[row] ** 2 + bias.variance[row])
+            results[row].calibrated[period] = LogRatio(float(values[row] - bias.mean[row]), error)
+    return [OVERALL in each.calibrated for each in results]

@@ -1,0 +1,80 @@
+"""A trial's effect over time, among the people of both arms who are still on their drug.
+
+An outcome that is present before it is coded steers prescribing. Drugs then seem to cause or
+prevent it for some months, and no longer. A true effect lasts for as long as the drug is taken.
+"""
+
+import math
+
+import numpy as np
+from scipy import sparse, special
+
+from reindicate.estimators.cox import hazard_ratio
+from reindicate.estimators.rates import log_risk_ratios
+from reindicate.estimators.survival import EVENT, FollowUp
+from reindicate.protocols.new_user.trial_result import LogRatio, TrialResult
+from reindicate.protocols.trials.descriptions import Row
+from reindicate.protocols.trials.risks import arm_counts
+from reindicate.protocols.trials.weighting import Population
+
+# Where each period ends, as a share of the horizon.
+PERIOD_ENDS = {"early": 0.25, "middle": 0.5, "late": 1.0}
+# An effect fades if less than this share of it is left, and the fall is significant at 5%.
+MIN_RETAINED_EFFECT = 0.5
+Z_ONE_SIDED = float(special.ndtri(0.95))
+
+
+def estimate_periods(
+    population: Population, follow_up: FollowUp
+) -> tuple[dict[str, LogRatio], dict[str, Row]]:
+    """Each period's log hazard ratio where it has one, and its row of `effects_over_time`."""
+    context = population.context
+    on_drug = follow_up.censored_at(context.cohorts.protocol_days[population.rows])
+    log_ratios, rows, last_day = {}, {}, 0
+    for period, share in PERIOD_ENDS.items():
+        first_day, last_day = last_day + 1, math.ceil(share * context.study.design.follow_up_days)
+        if first_day > last_day:
+            continue
+        within = on_drug.between(first_day, last_day)
+        ratio = hazard_ratio(within, population.weights, population.clusters)
+        is_reached = on_drug.day >= first_day
+        since_start = FollowUp(within.day - first_day + 1, within.ending).take(is_reached)
+        reached = population.where(is_reached)
+        rows[period] = arm_counts(reached, since_start) | {
+            "period": period,
+            "first_day": first_day,
+            "last_day": last_day,
+            "hazard_ratio": ratio.value,
+            "hr_ci_lower": ratio.ci_lower,
+            "hr_ci_upper": ratio.ci_upper,
+        }
+        log_ratio = LogRatio(math.log(ratio.value), ratio.standard_error)
+        if not log_ratio.is_known and reached.has_both_arms:
+            log_ratio = _log_rate_ratio(reached, since_start)
+        if log_ratio.is_known:
+            log_ratios[period] = log_ratio
+    return log_ratios, rows
+
+
+def _log_rate_ratio(population: Population, follow_up: FollowUp) -> LogRatio:
+    """An arm with no events has no hazard ratio, yet may be the clearest sign of late coding."""
+    events = sparse.csr_array((follow_up.ending == EVENT)[:, None].astype(float))
+    time = follow_up.day / follow_up.day.max()
+    ratios = log_risk_ratios(events, time, events * 0, population.weights, population.clusters)
+    # Half an event stands in for none, and is that uncertain.
+    return LogRatio(float(ratios.log_ratio[0]), float(np.hypot(ratios.standard_error[0], 2**0.5)))
+
+
+def time_course(result: TrialResult, direction: float) -> str:
+    """Whether an effect in this direction `fades`, `lasts`, or is `untested` for want of events."""
+    if not result.measured.keys() >= {"early", "late"}:
+        return "untested"
+    early, late = result.measured["early"], result.measured["late"]
+    least_clear_fall = Z_ONE_SIDED * math.hypot(early.error, late.error)
+    # A bias that is the same throughout cancels in the fall, but not in the share that is left.
+    early_effect, late_effect = (direction * result.best(each).value for each in ("early", "late"))
+    if late_effect >= MIN_RETAINED_EFFECT * early_effect:
+        could_show_a_fall = max(early_effect, late_effect) > Z_ONE_SIDED * late.error
+        return "lasts" if could_show_a_fall else "untested"
+    has_fallen = direction * (early.value - late.value) > least_clear_fall
+    return "fades" if has_fallen and early_effect > 0 else "untested"
