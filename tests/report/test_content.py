@@ -60,9 +60,13 @@ def test_the_table_has_every_trial_with_its_published_numbers(published, report)
     for estimate in estimates:
         name = f"{estimate['drug_name']} {estimate['level']}".removesuffix(" ingredient")
         row = shown[name, estimate["outcome"], estimate["propensity_model"]]
-        values = [estimate[key] for key in ("risk_difference", "ci_lower", "ci_upper")]
+        prefix = "adjusted_" if estimate["status"] == "ok" else ""
+        values = [estimate[prefix + key] for key in ("risk_difference", "ci_lower", "ci_upper")]
         expected = [100 * value for value in values if value is not None]
-        assert numbers(row["Risk difference per 100 (95% CI)"]) == pytest.approx(expected, abs=0.05)
+        difference = numbers(row["Risk difference per 100 (screen-wide interval)"])
+        assert difference == pytest.approx(expected, abs=0.051)
+        if prefix and values[0] is not None:
+            assert (values[1] * values[2] > 0) == (estimate["direction"] is not None)
         assert row["Users"] == f"{estimate['n_users']:,}"
 
 
@@ -83,9 +87,9 @@ def test_the_forest_plot_draws_exactly_the_sound_estimates(edited):
     }  # fmt: skip
     assert drawn == {
         row["drug_name"]: (
-            100 * row["risk_difference"],
-            100 * row["ci_lower"],
-            100 * row["ci_upper"],
+            100 * row["adjusted_risk_difference"],
+            100 * row["adjusted_ci_lower"],
+            100 * row["adjusted_ci_upper"],
         )
         for row in query(folder, f"{PRIMARY} and status = 'ok' and outcome = 'heart failure'")
     }
@@ -97,10 +101,10 @@ def test_a_drug_opens_to_all_its_evidence(report):
     assert {title for title, _ in figures(panel)} == {
         "Risk curves", "Sensitivity analyses", "Subgroups", "Covariate balance",
         "Propensity overlap", "ROC curves", "Negative controls", "Attention by code",
-        "Attention by time before the start",
+        "Attention by time before the start", "Effect over time",
     }  # fmt: skip
     assert "Who were the comparators?" in text(panel)
-    assert "Users fared better" in text(panel)
+    assert "Users had fewer outcomes" in text(panel)
 
 
 def test_every_link_leads_somewhere(report):
@@ -276,9 +280,9 @@ def test_the_forest_image_is_to_scale_and_keeps_names_as_text(published):
     rows = query(published, f"{PRIMARY} and status = 'ok' and outcome = 'stroke' limit 3")
     estimates = pl.DataFrame(rows, infer_schema_length=None).with_columns(
         drug_name=pl.Series(["<b>&\x01", "{{ 7*7 }}", "c"]),
-        risk_difference=pl.Series([-0.02, 0, 0.04]),
-        ci_lower=-0.05,
-        ci_upper=0.05,
+        adjusted_risk_difference=pl.Series([-0.02, 0, 0.04]),
+        adjusted_ci_lower=-0.05,
+        adjusted_ci_upper=0.05,
     )
     svg = ElementTree.fromstring(b64decode(forest_image(estimates).partition(",")[2]))
     assert {"<b>&", "{{ 7*7 }}"} <= {

@@ -128,6 +128,8 @@ SHOWN_BY = {
     "test_celecoxib_against_diclofenac_in_the_gibleed_sample",
     "CodeSet.file": "cohorts.test_code_sets:test_a_table_of_codes",
     "Comparator.max_per_user": "study.test_every_setting:test_max_per_user_sizes_the_sample",
+    "Outcome.acute": "trials.test_safeguards:"
+    "test_an_effect_confined_to_the_first_weeks_is_doubtful_unless_acute",
     "Design.redraws": "paper.test_redraws:"
     "test_intervals_and_candidates_come_from_the_spread_of_the_redraws",
     "Analysis.device": "study.test_every_setting:test_the_device_can_be_kept_off_a_gpu",

@@ -3,7 +3,7 @@
 import polars as pl
 
 from reindicate.report.forest_image import forest_image
-from reindicate.report.formats import Row, label
+from reindicate.report.formats import HEADLINE_EXPLAINED, Row, headline, label
 from reindicate.report.terminal import Output
 from reindicate.report.terminal.cohorts import HIDDEN, attrition_table, why_no_trials
 from reindicate.study import Study, StudyFolder
@@ -13,6 +13,7 @@ from reindicate.warehouse.stored import TRIAL_KEY
 # Every benefit is listed; other trials fill the tables up to about this many rows in all.
 LISTED_TRIALS = 40
 MIN_PER_OUTCOME = 3
+MAX_MORTALITY_LINES = 10
 TOO_SMALL = {"too_few_events", "too_few_people"}
 
 
@@ -26,7 +27,7 @@ def show_ranking(
             select *, direction is not distinct from 'benefit' as is_benefit
             from latest_effect_estimates where is_primary
             order by not is_candidate, not is_benefit, status <> 'ok', if(is_benefit, q_value, 0),
-                if(status = 'ok', risk_difference, 0), n_users desc, drug_name
+                coalesce(adjusted_risk_difference, 0), n_users desc, drug_name
             """
         ).pl()
         attrition = results.sql("from latest_attrition").pl()
@@ -68,7 +69,7 @@ def _show_outcomes(
 
 
 def _row(trial: Row) -> dict[str, str]:
-    is_ok = trial["status"] == "ok"
+    is_ok, trial = trial["status"] == "ok", headline(trial)
 
     def figure(template: str, *columns: str) -> str:
         values = [trial[column] for column in columns]
@@ -79,7 +80,7 @@ def _row(trial: Row) -> dict[str, str]:
         "Drug": trial["drug_name"] + ("" if trial["level"] != "class" else " (class)"),
         "Users": HIDDEN if trial["n_users"] is None else f"{trial['n_users']:,}",
         "Difference": figure("{:+.1%}", "risk_difference") or (HIDDEN if is_ok else ""),
-        "95% interval": figure("{:+.1%} to {:+.1%}", "ci_lower", "ci_upper"),
+        "Interval": figure("{:+.1%} to {:+.1%}", "ci_lower", "ci_upper"),
         "HR": figure("{:.2f}", "hazard_ratio"),
         "q": figure("{:.3f}", "q_value").replace("0.000", "<0.001"),
         "Verdict": label(trial["verdict"]) + ("" if is_ok else f": {label(trial['status'])}"),
@@ -96,6 +97,10 @@ def _conclusions(trials: pl.DataFrame, study: Study) -> list[str]:
     ]
     for reason, n_trials in _tally(trials.filter(verdict="doubtful"), "verdict_reason"):
         lines.append(f"  {n_trials} doubtful: {reason}")
+    for mortality, drug, _ in _tally(trials, "mortality", "drug_name")[:MAX_MORTALITY_LINES]:
+        lines.append(
+            f"  Users of {drug} {'lived longer' if mortality == 'lower' else 'died sooner'}."
+        )
     for status, reason, n_trials in _tally(failures, "status", "verdict_reason"):
         lines.append(f"  {n_trials} {label(status)}: {reason}")
         if status == "no_comparators":
@@ -106,8 +111,8 @@ def _conclusions(trials: pl.DataFrame, study: Study) -> list[str]:
             f"Trials too small to say whether a drug helps or harms: {n_too_small} of "
             f"{trials.height}."
         )
-    if trials["is_calibrated"].any():
-        lines.append("q allows for the bias that negative controls show; the intervals do not.")
+    if n_ok:
+        lines.append(HEADLINE_EXPLAINED)
     if trials["is_benefit"].any():
         if not trials.filter("is_benefit")["is_calibrated"].all():
             lines.append("Too few negative controls could be estimated to measure hidden bias.")
