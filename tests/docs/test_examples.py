@@ -68,7 +68,7 @@ def test_the_tutorial_leads_to_its_tables_and_figures(tmp_path, monkeypatch, cap
     assert ranking["drug_name"][0] in planted["drug_name"]
     output = capsys.readouterr().out
     assert not re.search("Warning: (disease|outcome|covariate|exclusion)", output)
-    assert "q allows for the bias that negative controls show" in output
+    assert "any bias that negative controls show" in output
 
 
 def test_the_readmes_commands_run(tmp_path, monkeypatch):

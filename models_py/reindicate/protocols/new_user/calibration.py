@@ -15,33 +15,36 @@ from reindicate.protocols.new_user.negative_controls import MIN_CONTROLS, Contro
 from reindicate.protocols.new_user.trial_result import OVERALL, LogRatio, TrialResult
 
 MIN_REFERENCE_DRUGS = 20
-# A trial's own controls widen it by their likeliest bias. Once the screen has explained what it
-# can, they widen it only by bias that is evidently still there.
+# A trial's own controls widen it by their likeliest bias. If they are few, or the screen has
+# explained what it can, most of that is noise, and they widen it only by bias that is evident.
 LIKELIEST, EVIDENT = 0.5, 0.01
+MIN_CONTROLS_FOR_LIKELIEST = 20
 
 
 def calibrate(results: list[TrialResult], periods: tuple[str, ...] = (OVERALL,)) -> None:
     """Fill in each result's `calibrated` log ratios, and how they were calibrated."""
     results = [each for each in results if each.controls and each.best().is_known]
-    across_screen = _calibrate_across_screen(results, periods)
-    for result, is_done in zip(results, across_screen, strict=True):
-        null = result.controls and result.controls.null
-        if is_done or null:
-            result.row["calibration"] = "screen" if is_done else "trial"
-        for period in periods if null else ():
-            if period not in result.calibrated and null and period in result.measured:
+    _calibrate_across_screen(results, periods)
+    for result in results:
+        if OVERALL in result.calibrated:
+            result.row["calibration"] = "screen"
+        if result.controls and (null := result.controls.null):
+            result.row.setdefault("calibration", "trial")
+            has_many = result.controls.n_estimable >= MIN_CONTROLS_FOR_LIKELIEST
+            squared_bias = null.squared_bias(LIKELIEST if has_many else EVIDENT)
+            for period in result.measured.keys() & set(periods):
                 value, error = result.measured[period]
-                widened = math.sqrt(error**2 + null.squared_bias(LIKELIEST))
-                result.calibrated[period] = LogRatio(value, widened)
+                widened = LogRatio(value, math.sqrt(error**2 + squared_bias))
+                result.calibrated.setdefault(period, widened)
 
 
-def _calibrate_across_screen(results: list[TrialResult], periods: tuple[str, ...]) -> list[bool]:
+def _calibrate_across_screen(results: list[TrialResult], periods: tuple[str, ...]) -> None:
     controls = [each.controls for each in results if each.controls]
     has_controls = np.array([each.n_estimable >= MIN_CONTROLS for each in controls], bool)
     is_reference = has_controls & np.array([each.has_a_say for each in results], bool)
     # Against a named comparator, what all drugs have in common may be that comparator's effect.
     if is_reference.sum() < MIN_REFERENCE_DRUGS or results[0].trial.comparator == "named":
-        return [False] * len(results)
+        return
     errors = np.array([each.errors for each in controls])
     scores = bias_scores(np.array([each.log_ratios for each in controls]), errors, is_reference)
     nulls = [Controls(*each).null for each in zip(scores.residuals, errors, strict=True)]
@@ -62,4 +65,3 @@ def _calibrate_across_screen(results: list[TrialResult], periods: tuple[str, ...
         for row in np.flatnonzero(has_enough):
             error = math.sqrt(errors[row] ** 2 + bias.variance[row])
             results[row].calibrated[period] = LogRatio(float(values[row] - bias.mean[row]), error)
-    return [OVERALL in each.calibrated for each in results]

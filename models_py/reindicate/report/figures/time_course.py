@@ -10,7 +10,9 @@ from reindicate.report.formats import Row
 
 def effect_over_time(periods: Sequence[Row]) -> Figure | None:
     """Each point has its interval, and a bar across the days of its period."""
-    rows = [row for row in periods if row["hr_ci_lower"] and row["hr_ci_upper"]]
+    rows = [
+        row for row in periods if row["hazard_ratio"] and row["hr_ci_lower"] and row["hr_ci_upper"]
+    ]
     if not rows:
         return None
     line = {"width": 0, "thickness": 1.6, "color": theme.BLUE}
