@@ -7,7 +7,8 @@ import polars as pl
 import pytest
 
 from reindicate.simulation.claims import DIAGNOSES, record_claims
-from reindicate.simulation.conditions import COMPLAINTS, DISEASE, RECURRING
+from reindicate.simulation.conditions import ACUTE, COMPLAINTS, DISEASE, FLARES, RECURRING
+from reindicate.simulation.formats import LAYOUTS
 from reindicate.simulation.settings import Settings
 from reindicate.simulation.world import World
 from reindicate.validation.scenarios import HARD_SCENARIOS, scenario_settings
@@ -114,3 +115,71 @@ def test_the_commonest_of_many_drugs_has_many_times_the_users_of_most():
     users = np.sort(starts(world, world.lives(0))["drug"].value_counts()["count"])
     assert len(users) > 290
     assert users[-1] > 15 * np.median(users)
+
+
+def test_some_drugs_are_stopped_after_a_worsening_that_the_claims_show():
+    world = world_of("stops_when_worse", people=3_000)
+    claims = record_claims(world, world.lives(0))
+    is_worse = pl.col("dx1").is_in(world.codebook.positions(ACUTE + FLARES))
+    courses = (
+        claims.fills.filter(pl.col("product") < 80, days_supply=30)
+        .group_by("person_id", "product")
+        .agg(first=pl.min("date"), last=pl.max("date"))
+        .join(claims.people, "person_id")
+        .join(claims.visits.filter(is_worse).select("person_id", "date"), "person_id")
+        .filter(pl.col("date").is_between("first", pl.col("last") + timedelta(30), "right"))
+        .filter(pl.col("end_date") > pl.col("date") + timedelta(120))
+    )
+    is_stopped = (courses["last"] <= courses["date"]).to_numpy()
+    is_sensitive = world.biases.is_stopped_when_worse[courses["product"] // 2]
+    assert is_stopped[is_sensitive].mean() == pytest.approx(0.62, abs=0.05)
+    assert is_stopped[~is_sensitive].mean() < 0.1
+
+
+def test_prescribing_and_outcomes_follow_the_laboratory_value_and_stents_on_record():
+    world = world_of("clinical_record", people=6_000, graded_effects=False)
+    lives = world.lives(0)
+    claims = record_claims(world, lives)
+    stents = claims.visits.filter(procedure="92928").group_by("person_id").agg(stent=pl.min("date"))
+    rows = (
+        starts(world, lives)
+        .sort("index_date")
+        .join_asof(
+            claims.lab_tests.sort("date"),
+            left_on="index_date",
+            right_on="date",
+            by="person_id",
+            check_sortedness=False,
+        )
+        .join(stents, "person_id", how="left")
+        .with_columns(stent=(pl.col("stent") <= pl.col("index_date")).fill_null(False))
+    )
+    assert 0.1 < rows["result"].is_null().mean() < 0.35
+    for column, weights in zip(("result", "stent"), world.biases.clinical, strict=True):
+        by_drug = rows.group_by("drug").agg(pl.mean(column)).sort("drug")[column]
+        assert np.corrcoef(by_drug, weights)[0, 1] > 0.85
+        is_high = rows[column].cast(float) > rows[column].mean()
+        assert rows["event"].filter(is_high).mean() > 1.15 * rows["event"].filter(~is_high).mean()
+
+
+def test_every_layout_has_the_procedures_and_two_have_the_laboratory_results():
+    world = world_of("clinical_record", people=100)
+    claims = record_claims(world, world.lives(0))
+
+    def written(layout, column):
+        tables = LAYOUTS[layout](claims)
+        # MarketScan's admissions are in two tables, but procedures are done outside hospital.
+        return sorted(v for table in tables.values() if column in table for v in table[column] if v)
+
+    procedures, results = claims.visits["procedure"].drop_nulls(), claims.lab_tests["result"]
+    assert procedures.n_unique() == 3
+    for layout, column in {
+        "paper": "PROC1",
+        "marketscan": "PROC1",
+        "omop": "procedure_source_value",
+        "tuva": "hcpcs_code",
+        "synpuf": "HCPCS_CD_1",
+    }.items():
+        assert written(layout, column) == sorted(procedures)
+    assert written("omop", "value_as_number") == sorted(results)
+    assert written("tuva", "result") == sorted(map(str, results))

@@ -140,9 +140,14 @@ def test_the_truth_against_part_of_a_pool_is_that_of_a_trial_with_only_that_part
     "scenario",
     [
         {"format": "paper"},
-        {"recurring_code": True, "unequal_use": True, "universal_disease": True},
+        {
+            "recurring_code": True,
+            "clinical_record": True,
+            "unequal_use": True,
+            "universal_disease": True,
+        },
         {"healthy_users": "opposite", "concentrated_effects": True, "rare_outcomes": True},
-        {"effects_end": True},
+        {"effects_end": True, "stops_when_worse": True},
         {"late_coding": True},
     ],
     ids=lambda scenario: next(iter(scenario)),
@@ -169,11 +174,41 @@ def test_truth_is_what_forcing_the_other_drug_does_to_the_same_people(scenario):
         assert truth["true_late_hazard_ratio"] == pytest.approx(rate / other_rate, abs=0.003)
 
 
-def day_by_day(world, lives, people, visits):
+def test_the_truth_on_treatment_is_that_of_never_stopping_or_crossing_over():
+    settings = {"graded_effects": True, "effects_end": True, "stops_when_worse": True}
+    world = World(Settings(people=4_000, drugs=8, negative_controls=0, format="omop", **settings))
+    lives, ratios = world.lives(0), world.effects.hazard_ratios[:, 0]
+    pair = ratios.argmin(), ratios.argmax()
+    users = starts(world, lives).filter(pl.col("chance").arr.get(pair[1]) > 0, drug=pair[0])
+    person, visit = users["person"].to_numpy(), users["visit"].to_numpy()
+    risks = []
+    for own, other in (pair, pair[::-1]):
+        preference = lives.visits.preference.copy()
+        preference[:, other] = -np.inf
+        imposed = np.full(lives.drugs.shape, FREE)
+        is_before = np.arange(imposed.shape[1]) < visit[:, None]
+        imposed[person] = np.where(is_before, lives.drugs[person], FREE)
+        imposed[person, visit] = own
+        drugs = world.prescriber.choose(replace(lives.visits, preference=preference), imposed)
+        risks.append(day_by_day(world, replace(lives, drugs=drugs), person, visit, stays=True)[0])
+    trial, members = (
+        {0: TrialDrugs(pair[:1], pair[1:])},
+        users.with_columns(trial_id=0, is_user=True),
+    )
+    on_treatment = true_effects(true_totals(world, trial, members, "att", on_treatment=True))
+    assert on_treatment["true_risk_ratio"].item() == pytest.approx(risks[0] / risks[1], abs=0.002)
+    assert truth_of(world, trial, members)["true_risk_ratio"].item() > risks[0] / risks[1] + 0.1
+
+
+def day_by_day(world, lives, people, visits, stays=False):
     """The risk, and the rate in the second year among those on the drug, one day at a time."""
     started, drugs = lives.visits.day[people], lives.drugs[people]
-    stopped = lives.visits.stop[people] if world.settings.effects_end else started + NEVER
+    stopped = (
+        lives.visits.stops(lives.drugs)[people] if world.settings.effects_end else started + NEVER
+    )
     index = (np.arange(len(people)), visits)
+    if stays:
+        stopped[index] = NEVER
     is_classmate = drugs // 4 == drugs[index][:, None] // 4
     is_switch = is_classmate & (started > started[index][:, None])
     uncoded = 1.0 * (world.event_times(lives).onsets[0, people] <= started[index])

@@ -1,4 +1,4 @@
-"""How strongly each drug's use follows what the claims hide, or show only as a frequency."""
+"""How strongly each drug's use follows the things that the hard scenarios add."""
 
 from dataclasses import dataclass
 
@@ -22,6 +22,10 @@ class Biases:
     """For each standard deviation of the number of times that the recurring code was seen."""
     symptoms: np.ndarray
     """A row for each outcome, which applies from its onset until it is coded."""
+    clinical: np.ndarray
+    """A row for each standard unit of the last laboratory result, and of having had a stent."""
+    is_stopped_when_worse: np.ndarray
+    """Whether a flare or an admission makes people stop each drug. The last is for no drug."""
 
 
 def draw_biases(rng: np.random.Generator, settings: Settings, formulary: Formulary) -> Biases:
@@ -38,4 +42,6 @@ def draw_biases(rng: np.random.Generator, settings: Settings, formulary: Formula
         recurrence=rng.normal(0, 0.35, size) * settings.recurring_code,
         symptoms=np.log(rng.permuted(np.tile(odds, (settings.outcomes, 1)), axis=1))
         * settings.late_coding,
+        clinical=rng.normal(0, 0.3, (2, size)) * settings.clinical_record,
+        is_stopped_when_worse=np.append(rng.permutation(size) < 0.3 * size, False),
     )

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from reindicate.simulation import conditions
+from reindicate.simulation.clinical import PROCEDURES
 from reindicate.simulation.conditions import Codebook, CodedCondition
 from reindicate.simulation.formulary import STRENGTHS, Formulary
 from reindicate.simulation.histories import first_codings
@@ -22,6 +23,8 @@ from reindicate.simulation.timeline import (
 from reindicate.simulation.world import EventTimes, Lives, World
 
 DIAGNOSES = ("dx1", "dx2", "dx3", "dx4")
+# The CPT code of a visit. Without a clinical record there is no such column, and this is nothing.
+PROCEDURE = pl.selectors.by_name("procedure", require_all=False)
 NO_CODE = -1
 CLAIM_IDS_PER_CHUNK = 10**9
 
@@ -32,12 +35,14 @@ class Claims:
     people: pl.DataFrame
     """person_id, birth_year, is_male, start_date, end_date, death_date."""
     visits: pl.DataFrame
-    """claim_id, person_id, date, end_date, is_inpatient, is_icd10, and DIAGNOSES as positions."""
+    """claim_id, person_id, date, end_date, is_inpatient, is_icd10, DIAGNOSES and PROCEDURE."""
     fills: pl.DataFrame
     """claim_id, person_id, date, product, ndc, days_supply."""
+    lab_tests: pl.DataFrame | None = None
+    """claim_id, person_id, date, result."""
 
     def coded_visits(self, *, icd9_only: bool = False) -> pl.DataFrame:
-        """`visits` with codes in place of positions."""
+        """`visits` with codes in place of the DIAGNOSES' positions in the codebook."""
         known = self.codebook.conditions
         spellings = pl.Series([each.icd9 for each in known] + [each.icd10 for each in known])
         shift = 0 if icd9_only else self.visits["is_icd10"].cast(pl.Int32) * len(known)
@@ -64,11 +69,26 @@ def record_claims(world: World, lives: Lives) -> Claims:
     claim_id = lives.chunk * CLAIM_IDS_PER_CHUNK + 1 + pl.int_range(pl.len(), dtype=pl.Int64)
     visits = _record_visits(rng, world.codebook, lives, times, last_day)
     fills = _record_fills(rng, world.formulary, lives, _recorded_day(times.outcomes[0]), last_day)
+    lab_tests = None
+    if clinical := lives.histories.clinical:
+        tests, done = (
+            _rows(lives, events[events.day <= last_day[events.person]])
+            for events in (clinical.lab_tests, clinical.procedures)
+        )
+        lab_tests = tests.select("person_id", "date", result=pl.col("kind") / 10, claim_id=claim_id)
+        done = done.select(
+            "person_id",
+            "date",
+            is_inpatient=False,
+            procedure=pl.Series(list(PROCEDURES)).gather(done["kind"]),
+        )
+        visits = visits.join(done, done.columns[:-1], how="left", maintain_order="left")
     return Claims(
         world.codebook,
         enrolment,
         visits.with_columns(claim_id=claim_id),
         fills.with_columns(claim_id=claim_id),
+        lab_tests,
     )
 
 
@@ -162,8 +182,8 @@ def _record_fills(
     stop = np.minimum(start + persistence.astype(np.int64), last_day[person])
     gives_up = (outcome_day[person] > start) & (rng.random(size) < 0.5)
     stop = np.where(gives_up, np.minimum(stop, outcome_day[person]), stop)
-    if lives.visits.stop is not None:
-        stop = np.minimum(lives.visits.stop[person, visit], last_day[person])
+    if (stops := lives.visits.stops(lives.drugs)) is not None:
+        stop = np.minimum(stops[person, visit], last_day[person])
     supply = np.where(rng.random(size) < 0.1, 90, 30)
 
     counts = (stop - start) // supply + 1
@@ -180,6 +200,16 @@ def _record_fills(
             "product": product[course],
             "ndc": formulary.ndcs.gather(product[course]),
             "days_supply": supply[course],
+        }
+    )
+
+
+def _rows(lives: Lives, events: Events) -> pl.DataFrame:
+    return pl.DataFrame(
+        {
+            "person_id": lives.person_ids[events.person],
+            "date": _dates(events.day),
+            "kind": events.kind,
         }
     )
 

@@ -41,6 +41,7 @@ class TrialDrugs:
     is_combination: bool = False
     users_per_comparator: float = 1.0
     """The ratio among all who are eligible, before any sampling. Only `overlap` needs it."""
+    is_pooled: bool = False
 
 
 def true_totals(
@@ -49,11 +50,13 @@ def true_totals(
     members: pl.DataFrame,
     estimand: Literal["att", "ate", "overlap"],
     horizon: int = HORIZON,
+    on_treatment: bool = False,
 ) -> pl.DataFrame:
     """Members' true risks in both arms, added up by the comparator that they took or would take.
 
     `members` has trial_id, person_id, index_date and is_user. The horizon is at most HORIZON.
-    A combination has a truth under `att` only.
+    A combination has a truth under `att` only. `on_treatment` gives the risks had nobody stopped
+    their index drug or started the other arm's.
     """
     position = pl.col("person_id") - FIRST_PERSON_ID
     known = [at for at, trial in trials.items() if estimand == "att" or not trial.is_combination]
@@ -73,15 +76,16 @@ def true_totals(
         times = world.event_times(lives)
         utility = world.prescriber.utility(lives.histories) if estimand == "overlap" else None
         for batch in in_chunk.iter_slices(MEMBERS_PER_BATCH):
-            switch = ArmSwitch(world, lives, trials, batch)
+            switch = ArmSwitch(world, lives, trials, batch, on_treatment)
             starters = Starters(world, lives, times, switch.person, switch.day)
             weight = starters.is_at_risk * switch.is_possible
             if utility is not None:
                 weight = weight * switch.overlap_weight(utility)
             values = [weight]
             for drugs in (switch.as_user, switch.as_comparator):
-                late = starters.late_window(drugs, horizon, switch.last_day_on(drugs))
-                values += [weight * each for each in (starters.risks(drugs, horizon), *late)]
+                schedule = switch.visits.schedule(drugs)
+                late = starters.late_window(schedule, horizon, switch.last_day_on(drugs))
+                values += [weight * each for each in (starters.risks(schedule, horizon), *late)]
             key = batch.select("trial_id", "is_user", comparator_id=switch.comparator_ids)
             for at, outcome in enumerate(world.codebook.outcomes):
                 totals = {name: each[at] for name, each in zip(TOTALS, values, strict=True)}
@@ -129,7 +133,12 @@ class ArmSwitch:
     """The drugs that some members of a chunk would take over their lives, in each arm."""
 
     def __init__(
-        self, world: World, lives: Lives, trials: dict[int, TrialDrugs], members: pl.DataFrame
+        self,
+        world: World,
+        lives: Lives,
+        trials: dict[int, TrialDrugs],
+        members: pl.DataFrame,
+        on_treatment: bool,
     ) -> None:
         self.person, self.day = members["person"].to_numpy(), members["day"].to_numpy()
         if self.person.max() >= len(lives.drugs):
@@ -146,7 +155,7 @@ class ArmSwitch:
         is_user = members["is_user"].to_numpy()[:, None]
         own, other = np.where(is_user, self._arms, self._arms[::-1])
         factual = lives.drugs[self.person]
-        self._visits = visits = lives.visits.of_people(self.person)
+        self.visits = visits = lives.visits.of_people(self.person)
         is_own = np.take_along_axis(own, factual, axis=1)
         is_index = is_own & (visits.day == self.day[:, None])
         if not is_index.any(axis=1).all():
@@ -163,21 +172,36 @@ class ArmSwitch:
         score = visits.preference[visits.position[index]] + self._pull
         kept[index] = favourite(np.where(other[:, :-1], score, -np.inf))
         self.is_possible = kept[index] != NO_DRUG
-        counterfactual = world.prescriber.choose(visits, np.where(is_past, kept, FREE))
-        self.as_user = np.where(is_user, factual, counterfactual)
-        self.as_comparator = np.where(is_user, counterfactual, factual)
+        if on_treatment:
+            self.visits = visits.never_stopping(index)
+            # A pool is every other drug, so users go on starting those as they would have.
+            is_pool = np.array([trials[each].is_pooled for each in trial_ids])[trial, None]
+            self.as_user, self.as_comparator = (
+                world.prescriber.choose(
+                    visits, np.where(is_past, np.where(is_own_arm, factual, kept), FREE), barred
+                )
+                for is_own_arm, barred in (
+                    (is_user, self._arms[1, :, :-1] & ~is_pool),
+                    (~is_user, self._arms[0, :, :-1]),
+                )
+            )
+        else:
+            counterfactual = world.prescriber.choose(visits, np.where(is_past, kept, FREE))
+            self.as_user = np.where(is_user, factual, counterfactual)
+            self.as_comparator = np.where(is_user, counterfactual, factual)
         self.comparator_ids = pl.Series(self.as_comparator[index] + FIRST_INGREDIENT_ID)
 
     def last_day_on(self, drugs: np.ndarray) -> np.ndarray:
         """The day that the index drug's effect ends, or that another of its class is started."""
-        visits, classes = self._visits, self._classes[drugs]
+        visits, classes = self.visits, self._classes[drugs]
         is_switch = (classes == classes[self._index][:, None]) & (visits.day > self.day[:, None])
         switch = np.where(is_switch, visits.day, NEVER).min(axis=1)
-        return switch if visits.stop is None else np.minimum(switch, visits.stop[self._index])
+        stops = visits.stops(drugs)
+        return switch if stops is None else np.minimum(switch, stops[self._index])
 
     def overlap_weight(self, utility: np.ndarray) -> np.ndarray:
         """A user's true chance of being a comparator."""
-        score = utility[self._visits.position[self._index]] + self._pull
+        score = utility[self.visits.position[self._index]] + self._pull
         users, comparators = logsumexp(np.where(self._arms[..., :-1], score, -np.inf), axis=2)
         return expit(np.log(self._odds) - logit(USER_SHARE) - users + comparators)
 

@@ -8,8 +8,8 @@ import polars as pl
 from reindicate.errors import ReindicateError
 from reindicate.simulation.biases import Biases
 from reindicate.simulation.formulary import CLASS_SIZE, Formulary
-from reindicate.simulation.prescribing import Schedule
 from reindicate.simulation.settings import Settings
+from reindicate.simulation.visits import Schedule
 
 HELPFUL = 0.6
 HARMFUL = 1.5
@@ -29,10 +29,9 @@ class Effects:
     def can_change(self, outcome: int) -> bool:
         return bool((self.hazard_ratios[:, outcome] != 1).any() or (self.synergy and outcome == 0))
 
-    def multipliers(self, drugs: np.ndarray, schedule: Schedule, outcome: int) -> np.ndarray:
+    def multipliers(self, schedule: Schedule, outcome: int) -> np.ndarray:
         """Each row's hazard ratio before the first day of its schedule, and after each day."""
-        drugs = np.take_along_axis(drugs, schedule.visit, axis=1)
-        ratios = self.hazard_ratios[:, outcome]
+        drugs, ratios = schedule.drug, self.hazard_ratios[:, outcome]
         after = np.cumprod(np.array([ratios, 1 / ratios])[schedule.is_stop, drugs], axis=1)
         if self.synergy and outcome == 0:
             changes = np.isin(drugs, self.synergy) * (1 - 2 * schedule.is_stop)

@@ -129,7 +129,9 @@ class Prognosis:
         people = histories.people
         traits = [people.age, people.is_male, people.frailty, people.utilisation, people.hidden]
         log_levels = self._weights @ np.array(traits)
-        log_levels += self._bias_weights @ np.array([people.health_seeking, people.severity])
+        log_levels += self._bias_weights @ np.array(
+            [people.health_seeking, people.severity, people.glycaemia, people.atheroma]
+        )
         levels = self._scales[:, None] * np.exp(log_levels + rng.normal(0, 0.3, log_levels.shape))
         curves = [pattern.accumulate(histories) for pattern in self._patterns]
         control_curves = self._control_pattern.accumulate(histories)
@@ -166,11 +168,13 @@ def treated_event_times(
 
 
 def _draw_bias_weights(rng: np.random.Generator, settings: Settings) -> np.ndarray:
-    """Log hazard ratios of health seeking and severity: a row per outcome, then per control."""
+    """Log hazard ratios of the hard scenarios' traits: a row per outcome, then per control."""
     outcomes = rng.normal([-0.5, 0.8], 0.08, (settings.outcomes, 2))
     outcomes *= [settings.healthy_users != "no", settings.recurring_code]
     controls = rng.normal(-0.45, 0.15, (settings.negative_controls, 1))
-    return np.vstack([outcomes, controls * [CONTROL_DIRECTIONS[settings.healthy_users], 0]])
+    clinical = rng.normal(0.5, 0.08, (settings.outcomes, 2)) * settings.clinical_record
+    direction = CONTROL_DIRECTIONS[settings.healthy_users]
+    return np.vstack([np.hstack([outcomes, clinical]), controls * [direction, 0, 0, 0]])
 
 
 def _from_entry(rate: np.ndarray, histories: MedicalHistories) -> np.ndarray:

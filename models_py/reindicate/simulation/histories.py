@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from reindicate.simulation.clinical import ClinicalRecord, draw_clinical_record
 from reindicate.simulation.conditions import (
     ACUTE,
     CHRONIC,
@@ -53,6 +54,8 @@ class People:
     health_seeking: np.ndarray
     severity: np.ndarray
     """Decides how often the recurring code is seen, if there is one."""
+    glycaemia: np.ndarray
+    atheroma: np.ndarray
 
     def __len__(self) -> int:
         return len(self.entry)
@@ -78,6 +81,7 @@ class MedicalHistories:
     prescribing: Events
     """One event per drug started. Two on a day are two drugs started together."""
     routine: Events
+    clinical: ClinicalRecord | None
 
     @property
     def lasting_coded(self) -> np.ndarray:
@@ -108,6 +112,11 @@ def draw_histories(
     complaints = _draw_complaints(rng, people, prescribing)
     if settings.recurring_code:
         complaints = Events.merge(complaints, _draw_check_ups(rng, people))
+    clinical = None
+    if settings.clinical_record:
+        clinical = draw_clinical_record(
+            rng, routine, people.entry, people.last_day, people.glycaemia, people.atheroma
+        )
     return MedicalHistories(
         people=people,
         disease_coded=people.entry if settings.universal_disease else diagnosed,
@@ -118,6 +127,7 @@ def draw_histories(
         remissions=remissions,
         prescribing=prescribing,
         routine=routine,
+        clinical=clinical,
     )
 
 
@@ -130,7 +140,7 @@ def _draw_people(rng: np.random.Generator, size: int) -> People:
     coded = entry[:, None] + rng.integers(0, DAYS_TO_RECORD_PREVALENT, is_frail.shape)
     frailty = is_frail.sum(axis=1)
     days_enrolled = rng.exponential(YEAR / (0.07 * np.exp(0.4 * frailty - 0.15 * age)))
-    health_seeking, severity = rng.spawn(1)[0].normal(0, 1, (2, size))
+    health_seeking, severity, glycaemia, atheroma = rng.spawn(1)[0].normal(0, 1, (4, size))
     return People(
         birth_year=FIRST_DATE.year + ((entry + 1) / YEAR).astype(np.int64) - years_old,
         age=age,
@@ -142,6 +152,8 @@ def _draw_people(rng: np.random.Generator, size: int) -> People:
         hidden=rng.normal(0, 1, size),
         health_seeking=health_seeking,
         severity=severity,
+        glycaemia=glycaemia,
+        atheroma=atheroma,
     )
 
 

@@ -4,8 +4,6 @@ A prescriber sees the record up to and including that day, so an oracle that rea
 is unbiased. The exceptions are the hidden confounder, healthy users and late coding.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.special import softmax
 
@@ -27,45 +25,12 @@ from reindicate.simulation.histories import (
 )
 from reindicate.simulation.settings import Settings
 from reindicate.simulation.timeline import NEVER, YEAR, Events
+from reindicate.simulation.visits import Visits
 
 NO_DRUG = -1
 FREE = -2
 # Log odds that a drug gains once its companion is taken.
 COMPANION_PULL = 1.9
-
-
-@dataclass(frozen=True)
-class Schedule:
-    """The days on which drugs start and stop acting, a row per person in time order."""
-
-    day: np.ndarray
-    visit: np.ndarray
-    """The column of the visit at which that drug was started."""
-    is_stop: np.ndarray
-
-
-@dataclass(frozen=True)
-class Visits:
-    """Prescribing visits, a row per person and a column per visit in time order."""
-
-    position: np.ndarray
-    """Each visit's row of `preference`, padded with -1."""
-    day: np.ndarray
-    """Each visit's day, padded with NEVER."""
-    preference: np.ndarray
-    """Utility plus Gumbel noise, per visit and drug. Counterfactuals reuse the noise."""
-    stop: np.ndarray | None = None
-    """The day that each visit's drug, whichever it is, stops acting. None if effects last."""
-
-    def of_people(self, person: np.ndarray) -> "Visits":
-        stop = None if self.stop is None else self.stop[person]
-        return Visits(self.position[person], self.day[person], self.preference, stop)
-
-    def schedule(self) -> Schedule:
-        days = self.day if self.stop is None else np.hstack([self.day, self.stop])
-        order = np.argsort(days, axis=1, kind="stable")
-        is_stop, visit = np.divmod(order, self.day.shape[1])
-        return Schedule(np.take_along_axis(days, order, axis=1), visit, is_stop)
 
 
 class Prescriber:
@@ -100,7 +65,7 @@ class Prescriber:
         self._bias_weights = np.array(
             [hidden, biases.health_seeking, biases.recurrence], np.float32
         )
-        self._effects_end = settings.effects_end
+        self._clinical_weights = biases.clinical.astype(np.float32)
 
         # The last row stands for NO_DRUG.
         self._pull = np.zeros((size + 1, size), dtype=np.float32)
@@ -126,22 +91,16 @@ class Prescriber:
         recurrence = (recurring.count_days(visit, 365) - CHECK_UPS_PER_YEAR / 2) / 3
         traits = [people.hidden[visit.person], people.health_seeking[visit.person], recurrence]
         bias = np.array(traits, np.float32).T @ self._bias_weights
+        if histories.clinical:
+            bias += np.array(histories.clinical.signs(visit), np.float32).T @ self._clinical_weights
         return self._popularity + signs @ self._weights + bias
 
     def draw_visits(self, rng: np.random.Generator, histories: MedicalHistories) -> Visits:
         preference = self.utility(histories)
         noise = rng.standard_exponential(preference.shape, dtype=np.float32)
         preference -= np.log(noise + np.finfo(np.float32).tiny)
-        starts = histories.prescribing
-        position = by_person(starts, len(histories.people))
-        day = np.append(starts.day, NEVER)[position]
-        if not self._effects_end:
-            return Visits(position, day, preference)
-        # Drugs started on one day stop together, since they may be one product.
-        first_that_day = np.searchsorted(starts.keys, starts.keys)
-        days_taken = rng.geometric(1 - 0.5 ** (1 / YEAR), len(starts))[first_that_day]
-        stop = np.minimum(day + np.append(days_taken, 0)[position], NEVER)
-        return Visits(position, day, preference, stop)
+        position = by_person(histories.prescribing, len(histories.people))
+        return Visits(position, np.append(histories.prescribing.day, NEVER)[position], preference)
 
     def pull(self, taken: np.ndarray) -> np.ndarray:
         """What each row's earlier drugs add to the utilities: minus infinity for themselves."""
@@ -151,10 +110,18 @@ class Prescriber:
             total[rows] += self._pull[drug[rows]]
         return total
 
-    def choose(self, visits: Visits, imposed: np.ndarray | None = None) -> np.ndarray:
-        """The drug started at each visit. `imposed` overrules the prescriber where not FREE."""
+    def choose(
+        self, visits: Visits, imposed: np.ndarray | None = None, is_barred: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The drug started at each visit.
+
+        `imposed` overrules the prescriber where it is not FREE. `is_barred` has a row per person,
+        and marks the drugs that the prescriber may not choose.
+        """
         drugs = np.full(visits.day.shape, NO_DRUG)
         pull = np.zeros((len(drugs), self._pull.shape[1]), dtype=np.float32)
+        if is_barred is not None:
+            pull[is_barred] = -np.inf
         for visit in range(visits.day.shape[1]):
             rows = np.flatnonzero(visits.position[:, visit] >= 0)
             score = visits.preference[visits.position[rows, visit]] + pull[rows]

@@ -47,6 +47,10 @@ class Settings(BaseModel):
     """put the graded effects in the drugs that healthy users most favour and most avoid"""
     effects_end: bool = False
     """end each effect when its drug is stopped, which half of its users do each year"""
+    stops_when_worse: bool = False
+    """with effects that end: let a flare or an admission make people stop some of the drugs"""
+    clinical_record: bool = False
+    """record procedures and a laboratory value, which prescribing and outcomes follow"""
     healthy_users: Literal["no", "same", "opposite", "unrelated"] = "no"
     """add unrecorded health seeking, which moves negative controls as it does outcomes or not"""
     late_coding: bool = False
@@ -72,6 +76,8 @@ class Settings(BaseModel):
             raise ValueError("there are more frequent visitors than people; ask for fewer")
         if self.concentrated_effects and (self.healthy_users == "no" or not self.graded_effects):
             raise ValueError("concentrated effects need both graded effects and healthy users")
+        if self.stops_when_worse and not self.effects_end:
+            raise ValueError("stopping when worse needs effects that end; add --effects-end")
         return self
 
     @property

@@ -79,7 +79,7 @@ def _write_claims(directory: Path, world: World, progress: Callable[[float], Non
                 append(name, rows)
             progress((chunk + 1) / world.n_chunks)
         if settings.format == "omop":
-            for name, rows in omop.vocabulary_tables(formulary, world.codebook).items():
+            for name, rows in omop.vocabulary_tables(world).items():
                 append(name, rows)
             return
     vocabulary = directory / VOCABULARY

@@ -10,6 +10,7 @@ from scipy.special import exprel
 from reindicate.simulation.biases import MEAN_CODING_DELAY
 from reindicate.simulation.effects import DEATH
 from reindicate.simulation.hazards import Hazard, cumulative_hazards
+from reindicate.simulation.visits import Schedule
 from reindicate.simulation.world import EventTimes, Lives, World
 
 # An even number, so that the second half of follow-up begins with a step.
@@ -24,34 +25,33 @@ class Starters:
         self, world: World, lives: Lives, times: EventTimes, person: np.ndarray, day: np.ndarray
     ) -> None:
         self._world, self._hazards, self._person, self._day = world, lives.hazards, person, day
-        self._schedule = lives.visits.of_people(person).schedule()
         self.is_at_risk = times.outcomes[:, person] > day
         self._is_free = times.onsets[:, person] > day
 
-    def risks(self, drugs: np.ndarray, horizon: int) -> np.ndarray:
-        """The risk within the horizon, given the drug started at each of a person's visits."""
-        return self._follow(drugs, self._edges(horizon))[0].sum(axis=2)
+    def risks(self, schedule: Schedule, horizon: int) -> np.ndarray:
+        """The risk within the horizon, given when each person's drugs act."""
+        return self._follow(schedule, self._edges(horizon))[0].sum(axis=2)
 
     def late_window(
-        self, drugs: np.ndarray, horizon: int, last_day: np.ndarray
+        self, schedule: Schedule, horizon: int, last_day: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Expected events and days at risk in the second half of follow-up, until `last_day`."""
-        events, days = self._follow(drugs, np.minimum(self._edges(horizon), last_day[:, None]))
+        events, days = self._follow(schedule, np.minimum(self._edges(horizon), last_day[:, None]))
         return events[..., STEPS // 2 :].sum(axis=2), days[..., STEPS // 2 :].sum(axis=2)
 
     def _edges(self, horizon: int) -> np.ndarray:
         return self._day[:, None] + np.linspace(0, horizon, STEPS + 1).astype(np.int64)
 
-    def _follow(self, drugs: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _follow(self, schedule: Schedule, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each step's chance that the outcome is coded, and its expected days at risk."""
-        world, schedule = self._world, self._schedule
+        world = self._world
         row = np.arange(len(edges))[:, None]
         latest = (row, (schedule.day[:, None, :] <= edges[:, :, None]).sum(axis=2))
 
         def increments(hazard: Hazard, outcome: int) -> np.ndarray:
             total = hazard.until(self._person[:, None], edges)
             if world.effects.can_change(outcome):
-                ratios = world.effects.multipliers(drugs, schedule, outcome)
+                ratios = world.effects.multipliers(schedule, outcome)
                 untreated, treated = cumulative_hazards(hazard, self._person, schedule.day, ratios)
                 total = treated[latest] + (total - untreated[latest]) * ratios[latest]
             return np.diff(total)

@@ -10,8 +10,9 @@ from reindicate.simulation.effects import DEATH, plant_effects
 from reindicate.simulation.formulary import Formulary
 from reindicate.simulation.hazards import Hazard, Hazards, Prognosis, treated_event_times
 from reindicate.simulation.histories import MedicalHistories, draw_histories
-from reindicate.simulation.prescribing import Prescriber, Visits
+from reindicate.simulation.prescribing import Prescriber
 from reindicate.simulation.settings import Settings
+from reindicate.simulation.visits import Visits, draw_stops
 
 CHUNK_PEOPLE = 10_000
 PILOT_PEOPLE = 4_000
@@ -73,6 +74,12 @@ class World:
             frequent_visitors=max(self.settings.frequent_visitors - earlier, 0),
         )
         visits = self.prescriber.draw_visits(rng, histories)
+        if self.settings.effects_end:
+            visits = replace(
+                visits,
+                possible_stops=draw_stops(rng, histories, visits, self.settings.stops_when_worse),
+                is_stopped_when_worse=self.biases.is_stopped_when_worse,
+            )
         hazards = self.prognosis.hazards(rng, histories)
         lives = Lives(chunk, histories, visits, self.prescriber.choose(visits), hazards)
         return self.with_symptoms(lives) if self.settings.late_coding else lives
@@ -101,13 +108,13 @@ class World:
     def event_times(self, lives: Lives) -> EventTimes:
         """The random draws are the same whichever drugs `lives` holds."""
         rng = self._rng(_EVENTS, lives.chunk)
-        size, schedule = len(lives.drugs), lives.visits.schedule()
+        size, schedule = len(lives.drugs), lives.visits.schedule(lives.drugs)
 
         def time_of(hazard: Hazard, outcome: int | None = None) -> np.ndarray:
             threshold = rng.standard_exponential(size)
             if outcome is None or not self.effects.can_change(outcome):
                 return hazard.reaches(threshold)
-            multipliers = self.effects.multipliers(lives.drugs, schedule, outcome)
+            multipliers = self.effects.multipliers(schedule, outcome)
             return treated_event_times(hazard, schedule.day, multipliers, threshold)
 
         hazards = lives.hazards

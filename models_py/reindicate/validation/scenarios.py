@@ -29,7 +29,11 @@ HARD_SCENARIOS: dict[str, dict[str, Any]] = {
     "few_drugs": _OPPOSITE | {"drugs": 8, "people": 20_000, "outcomes": 4},
     "many_drugs": _OPPOSITE | {"drugs": 300, "unequal_use": True, "people": 60_000, "outcomes": 1},
 }
-SCENARIOS = BASIC_SCENARIOS | HARD_SCENARIOS
+DESIGN_SCENARIOS: dict[str, dict[str, Any]] = {
+    "clinical_record": _HARD | {"clinical_record": True},
+    "stops_when_worse": _HARD | {"effects_end": True, "stops_when_worse": True},
+}
+SCENARIOS = BASIC_SCENARIOS | HARD_SCENARIOS | DESIGN_SCENARIOS
 # Hard scenarios are judged together, so each has people of its own.
 SEED_OFFSETS = {name: 1_000_000 * at for at, name in enumerate(HARD_SCENARIOS, start=1)}
 

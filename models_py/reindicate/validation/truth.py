@@ -72,7 +72,11 @@ class Truth:
         has_effects = any(map(world.effects.can_change, [DEATH, *range(len(outcomes))]))
         designs = {
             row["trial_id"]: TrialDrugs(
-                row["drugs"], row["comparators"], row["level"] == "combination", row["odds"]
+                row["drugs"],
+                row["comparators"],
+                row["level"] == "combination",
+                row["odds"],
+                row["comparator"] == "pooled",
             )
             for row in trials.drop_nulls("comparators").iter_rows(named=True)
             if has_effects

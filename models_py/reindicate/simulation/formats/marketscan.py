@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from reindicate.simulation.claims import DIAGNOSES, Claims
+from reindicate.simulation.claims import DIAGNOSES, PROCEDURE, Claims
 from reindicate.simulation.conditions import DISEASE
 
 MEDICARE_AGE = 65
@@ -15,6 +15,7 @@ _BIRTH_AND_SEX = (
 _CODES = (
     *(pl.col(column).alias(column.upper()) for column in DIAGNOSES),
     pl.when("is_icd10").then(pl.lit("0")).otherwise(pl.lit("9")).alias("DXVER"),
+    PROCEDURE.alias("PROC1"),
 )
 _ADMISSION = (
     pl.col("date").alias("ADMDATE"),

@@ -3,21 +3,22 @@
 import polars as pl
 
 from reindicate.simulation.claims import DIAGNOSES, Claims
-from reindicate.simulation.conditions import Codebook
-from reindicate.simulation.formulary import Formulary
+from reindicate.simulation.clinical import LAB_LOINC, LAB_NAME, LAB_UNIT, PROCEDURES
+from reindicate.simulation.world import World
 
 MALE, FEMALE = 8507, 8532
 INPATIENT_VISIT, OUTPATIENT_VISIT = 9201, 9202
-CLAIM = 32810
-PRODUCTS, NDCS, CLASSES, CONDITIONS, ICD9_CODES, ICD10_CODES = (
-    2_000_000_000 + block * 1_000_000 for block in range(1, 7)
+CLAIM, LAB, PERCENT = 32810, 32856, 8554
+PRODUCTS, NDCS, CLASSES, CONDITIONS, ICD9_CODES, ICD10_CODES, CPT_CODES, LAB_TEST = (
+    2_000_000_000 + block * 1_000_000 for block in range(1, 9)
 )
+CPT_CONCEPTS = {code: CPT_CODES + at for at, code in enumerate(PROCEDURES)}
 
 
 def clinical_tables(claims: Claims) -> dict[str, pl.DataFrame]:
     positions = [claims.visits[column].alias(f"{column}_at") for column in DIAGNOSES]
     visits = claims.coded_visits().with_columns(positions)
-    return {
+    tables = {
         "person": claims.people.select(
             "person_id",
             gender_concept_id=pl.when("is_male").then(MALE).otherwise(FEMALE),
@@ -71,9 +72,35 @@ def clinical_tables(claims: Claims) -> dict[str, pl.DataFrame]:
             drug_source_concept_id=pl.col("product") + NDCS,
         ),
     }
+    if claims.lab_tests is not None:
+        concept = pl.col("procedure").replace_strict(CPT_CONCEPTS)
+        tables["procedure_occurrence"] = visits.drop_nulls("procedure").select(
+            procedure_occurrence_id="claim_id",
+            person_id="person_id",
+            procedure_concept_id=concept,
+            procedure_date="date",
+            procedure_type_concept_id=CLAIM,
+            visit_occurrence_id="claim_id",
+            procedure_source_value="procedure",
+            procedure_source_concept_id=concept,
+        )
+        tables["measurement"] = claims.lab_tests.select(
+            measurement_id="claim_id",
+            person_id="person_id",
+            measurement_concept_id=LAB_TEST,
+            measurement_date="date",
+            measurement_type_concept_id=LAB,
+            value_as_number="result",
+            unit_concept_id=PERCENT,
+            measurement_source_value=pl.lit(LAB_LOINC),
+            measurement_source_concept_id=LAB_TEST,
+            unit_source_value=pl.lit(LAB_UNIT),
+        )
+    return tables
 
 
-def vocabulary_tables(formulary: Formulary, codebook: Codebook) -> dict[str, pl.DataFrame]:
+def vocabulary_tables(world: World) -> dict[str, pl.DataFrame]:
+    formulary, codebook = world.formulary, world.codebook
     concepts: list[tuple[int, str, str, str, str, str | None, str]] = []
     maps_to: list[tuple[int, int]] = []
     ancestors: list[tuple[int, int]] = []
@@ -110,6 +137,14 @@ def vocabulary_tables(formulary: Formulary, codebook: Codebook) -> dict[str, pl.
         concepts.append((NDCS + at, name, "Drug", "NDC", "11-digit NDC", None, ndc))
         maps_to.append((NDCS + at, product))
         ancestors += [(int(formulary.ids[drug]), product) for drug in drugs]
+
+    if world.settings.clinical_record:
+        concepts += [
+            (LAB_TEST, LAB_NAME, "Measurement", "LOINC", "Lab Test", "S", LAB_LOINC),
+            (PERCENT, "percent", "Unit", "UCUM", "Unit", "S", LAB_UNIT),
+        ]
+        for code, (name, _) in PROCEDURES.items():
+            concepts.append((CPT_CONCEPTS[code], name, "Procedure", "CPT4", "CPT4", "S", code))
 
     standard = [(concept[0], concept[0]) for concept in concepts if concept[5] == "S"]
     validity = {

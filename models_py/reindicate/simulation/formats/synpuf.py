@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from reindicate.simulation.claims import DIAGNOSES, Claims
+from reindicate.simulation.claims import DIAGNOSES, PROCEDURE, Claims
 from reindicate.simulation.timeline import FIRST_DATE, LAST_DATE
 
 _PERSON = pl.col("person_id").cast(pl.String).str.zfill(16).alias("DESYNPUF_ID")
@@ -21,10 +21,10 @@ def tables(claims: Claims) -> dict[str, pl.DataFrame]:
     office = visits.remove("is_inpatient")
     return {
         f"DE1_0_{years}_Carrier_Claims_Sample_1A": office.filter(from_carrier).select(
-            _PERSON, **claim
+            _PERSON, PROCEDURE.alias("HCPCS_CD_1"), **claim
         ),
         f"DE1_0_{years}_Outpatient_Claims_Sample_1": office.remove(from_carrier).select(
-            _PERSON, **claim
+            _PERSON, PROCEDURE.alias("HCPCS_CD_1"), **claim
         ),
         f"DE1_0_{years}_Inpatient_Claims_Sample_1": visits.filter("is_inpatient").select(
             _PERSON, **claim, CLM_ADMSN_DT="date", NCH_BENE_DSCHRG_DT="end_date"

@@ -2,14 +2,15 @@
 
 import polars as pl
 
-from reindicate.simulation.claims import DIAGNOSES, Claims
+from reindicate.simulation.claims import DIAGNOSES, PROCEDURE, Claims
+from reindicate.simulation.clinical import LAB_LOINC, LAB_NAME, LAB_UNIT
 
 
 def tables(claims: Claims) -> dict[str, pl.DataFrame]:
     def by_setting(inpatient: str | None, outpatient: str | None) -> pl.Expr:
         return pl.when("is_inpatient").then(pl.lit(inpatient)).otherwise(pl.lit(outpatient))
 
-    return {
+    tables = {
         "eligibility": claims.people.select(
             "person_id",
             gender=pl.when("is_male").then(pl.lit("male")).otherwise(pl.lit("female")),
@@ -21,6 +22,7 @@ def tables(claims: Claims) -> dict[str, pl.DataFrame]:
         ),
         "medical_claim": claims.coded_visits().select(
             "claim_id",
+            PROCEDURE.alias("hcpcs_code"),
             claim_line_number=1,
             claim_type=by_setting("institutional", "professional"),
             person_id="person_id",
@@ -45,3 +47,16 @@ def tables(claims: Claims) -> dict[str, pl.DataFrame]:
             days_supply="days_supply",
         ),
     }
+    if claims.lab_tests is not None:
+        tables["lab_result"] = claims.lab_tests.select(
+            lab_result_id="claim_id",
+            person_id="person_id",
+            source_code_type=pl.lit("loinc"),
+            source_code=pl.lit(LAB_LOINC),
+            source_description=pl.lit(LAB_NAME),
+            result=pl.col("result").cast(pl.String),
+            result_date="date",
+            collection_date="date",
+            source_units=pl.lit(LAB_UNIT),
+        )
+    return tables
