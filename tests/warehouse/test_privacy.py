@@ -71,6 +71,7 @@ def test_the_log_of_a_deleted_warehouse_is_not_replayed(tmp_path):
     folder.warehouse.unlink()
     with connect(folder) as connection:
         assert connection.sql("show tables").fetchall() == []
+    assert not list(tmp_path.glob("*.wal"))
 
 
 def test_words_in_a_folders_name_do_not_change_the_error(tmp_path):

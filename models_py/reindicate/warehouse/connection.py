@@ -2,8 +2,10 @@
 
 import errno
 import os
+import threading
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -23,6 +25,9 @@ UNFINISHED_HEADER_BYTES = (0, 4096, 8192)
 USUAL_MEMORY_BYTES = 6_000_000_000
 # With fewer, DuckDB grows one hash table per aggregate, which cannot spill and outgrows any limit.
 MIN_THREADS = 3
+
+_writers: Counter[Path] = Counter()
+_writers_lock = threading.Lock()
 
 
 class WarehouseBusyError(ReindicateError):
@@ -73,10 +78,24 @@ def _wal(folder: StudyFolder) -> Path:
 
 @contextmanager
 def connect(folder: StudyFolder, read_only: bool = False) -> Iterator[duckdb.DuckDBPyConnection]:
-    with _open(folder, read_only) as connection:
-        if not read_only:
-            make_private_wal(folder)
+    with _open(folder, read_only) as connection, nullcontext() if read_only else _writing(folder):
         yield connection
+
+
+@contextmanager
+def _writing(folder: StudyFolder) -> Iterator[None]:
+    """The last writer removes a log that stayed empty, since DuckDB removes only its own."""
+    wal = _wal(folder).resolve()
+    with _writers_lock:
+        make_private_wal(folder)
+        _writers[wal] += 1
+    try:
+        yield
+    finally:
+        with _writers_lock, suppress(FileNotFoundError):
+            _writers[wal] -= 1
+            if not (_writers[wal] or wal.stat().st_size):
+                wal.unlink()
 
 
 def _open(folder: StudyFolder, read_only: bool) -> duckdb.DuckDBPyConnection:
