@@ -151,5 +151,6 @@ def _show_findings(folder: StudyFolder) -> None:
         ).pl()
     show("Held-out known uses", tests)
     if len(findings):
-        show("Likely off-label uses", findings.head(FINDINGS_SHOWN))
+        cut = f" (first {FINDINGS_SHOWN} of {len(findings):,})" * (len(findings) > FINDINGS_SHOWN)
+        show(f"Likely off-label uses{cut}", findings.head(FINDINGS_SHOWN))
     tell(f"{len(findings):,} likely off-label uses; see {folder.report}")

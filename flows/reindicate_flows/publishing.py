@@ -2,10 +2,12 @@
 
 import errno
 import os
+import shutil
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 import polars as pl
 
@@ -15,11 +17,14 @@ from reindicate.study import Study, StudyFolder
 from reindicate.warehouse.connection import WarehouseBusyError
 from reindicate.warehouse.results import Run, publish, save_run, start_run
 from reindicate.warehouse.results.postgres import connect_postgres, publish_postgres
+from reindicate.warehouse.stored.tables import ONE_DRUG
 from reindicate_flows.cluster import using_cluster
-from reindicate_flows.steps import step, tell, timing_steps
+from reindicate_flows.steps import current_display, step, tell, timing_steps
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 WAREHOUSE_WAIT_SECONDS = 1800
+PUBLISH_STEP = "Publish results"
+DRUG_MAP = "drug_map.html"
 
 
 def tell_waiting() -> None:
@@ -35,6 +40,8 @@ def recorded_run(folder: StudyFolder, study: Study, kind: str) -> Iterator[Run]:
                 _read_knowledge(folder, study)
             with using_cluster(folder, study):
                 yield run
+            if PUBLISH_STEP in run.timings:
+                current_display().link(partial(_keep_pages, run))
     except Exception as error:
         # DuckDB, polars and numpy each report a full disk as an error of their own.
         if not any(os.strerror(code) in str(error) for code in NO_ROOM):
@@ -63,10 +70,12 @@ def publish_run(
     frames: Mapping[str, pl.DataFrame] | None = None,
     copies: Mapping[str, str] | None = None,
 ) -> None:
-    step("Store results")(_when_free)(partial(save_run, run, frames or {}, copies or {}))
-    step("Link evidence")(_when_free)(partial(link_evidence, run.folder, run.study))
-    step("Publish results")(_when_free)(partial(publish, run.folder, run.study))
-    _write_report(run.folder)
+    with current_display().publishing():
+        step("Store results")(_when_free)(partial(save_run, run, frames or {}, copies or {}))
+        step("Link evidence")(_when_free)(partial(link_evidence, run.folder, run.study))
+        step(PUBLISH_STEP)(_when_free)(partial(publish, run.folder, run.study))
+    if run.kind != ONE_DRUG:
+        _write_report(run.folder)
     if run.study.publish.postgres:
         step("Publish to PostgreSQL")(publish_postgres)(run.folder, run.study.publish.postgres)
 
@@ -89,3 +98,19 @@ def _write_report(folder: StudyFolder) -> None:
     from reindicate.report import write_report
 
     write_report(folder)
+
+
+def _keep_pages(run: Run) -> dict[str, Path]:
+    """The next run overwrites the pages beside the study, so this one gets copies, by title."""
+    from reindicate.report import write_report
+
+    kept = run.folder.private("reports") / run.run_id
+    kept.mkdir()
+    if run.kind == ONE_DRUG:
+        return {"Report": write_report(run.folder, kept / run.folder.report.name, run.run_id)}
+    pages = {"Report": run.folder.report, "Drug map": run.folder.root / DRUG_MAP}
+    return {
+        title: shutil.copyfile(page, kept / page.name)
+        for title, page in pages.items()
+        if page.exists()
+    }

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from reindicate.errors import ReindicateError
 from reindicate.report.terminal.cohorts import attrition_table, feasibility_table, why_no_trials
 from reindicate.report.terminal.labels import show_labels
 from reindicate.report.terminal.ranking import show_ranking
@@ -19,6 +20,7 @@ from reindicate.warehouse.results.checkpoints import (
     write_frames,
 )
 from reindicate.warehouse.results.store import require_build
+from reindicate.warehouse.stored.tables import ONE_DRUG
 from reindicate_flows import steps
 from reindicate_flows.cluster import work_runner
 from reindicate_flows.publishing import check_destinations, publish_run, recorded_run
@@ -52,6 +54,19 @@ def screen(
         show_ranking(steps, folder, study, beside() if beside else None)
         if study.knowledge.indications:
             show_labels(steps, folder)
+
+
+def one_drug(folder: StudyFolder, study: Study) -> None:
+    """Emulate the trials of the drug in `candidates.only`, beside the study's latest screen."""
+    study.require(*NEEDED_SECTIONS, command="screen")
+    check_destinations(study)
+    with recorded_run(folder, study, ONE_DRUG) as run:
+        attrition = prepare_cohorts(run)
+        frames = _estimates(run)
+        if frames["effect_estimates"].is_empty():
+            raise ReindicateError(why_no_trials(attrition, study))
+        publish_run(run, frames, PUBLISHED_TABLES)
+        show_ranking(steps, folder, study, run_id=run.run_id)
 
 
 def feasibility(folder: StudyFolder, study: Study) -> None:

@@ -3,8 +3,9 @@
 import functools
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
+from pathlib import Path
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 if TYPE_CHECKING:
@@ -27,6 +28,13 @@ class Display:
     def show(self, title: str, table: "pl.DataFrame") -> None: ...
 
     def draw(self, title: str, make_image: Callable[[], str]) -> None: ...
+
+    def publishing(self) -> AbstractContextManager[None]:
+        """Entered when the run begins to publish, and left when it has."""
+        return nullcontext()
+
+    def link(self, keep_pages: Callable[[], dict[str, Path]]) -> None:
+        """`keep_pages` makes the run's own copy of its pages, for a display that outlasts it."""
 
 
 _display: ContextVar[Display] = ContextVar("display")

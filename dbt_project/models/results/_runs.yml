@@ -15,11 +15,11 @@ models:
         description: The run's id, which starts with its time in UTC.
       - name: kind
         data_type: varchar
-        description: screen, literature, offlabel or preclinical.
+        description: screen, one_drug, literature, offlabel or preclinical.
       - name: is_latest
         data_type: boolean
         meta: {derived: true}
-        description: Whether it is the newest run of its kind.
+        description: Whether it is the newest run of its kind. A one_drug run never is.
       - name: run_number
         data_type: bigint
         description: 1 for the study's first run, and so on.

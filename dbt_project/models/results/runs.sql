@@ -1,5 +1,5 @@
 with runs as (
-    select * replace (row_number() over by_kind = 1 as is_latest)
+    select * replace (row_number() over by_kind = 1 and kind != 'one_drug' as is_latest)
     from {{ stored('runs') }}
     window by_kind as (partition by kind order by run_number desc)
 ),

@@ -9,21 +9,29 @@ from reindicate_flows.commands import STUDY_FILE, StudyPath, app
 
 @app.command
 def report(
-    study: StudyPath = STUDY_FILE, /, *, out: Path | None = None, manuscript: Path | None = None
+    study: StudyPath = STUDY_FILE,
+    /,
+    *,
+    out: Path | None = None,
+    manuscript: Path | None = None,
+    run: str | None = None,
 ) -> None:
     """Write report.html from results.duckdb.
 
     Args:
-        out: The file to write. By default, report.html beside the study.
+        out: The file to write. By default, report.html (or report-RUN.html) beside the study.
         manuscript: A folder in which to also write tables (CSV) and a forest plot (SVG).
+        run: The run_id to report on. By default, the newest run of each kind.
     """
     from reindicate.report import write_manuscript_files, write_report
     from reindicate.study import StudyFolder
 
     folder = StudyFolder.of(study)
-    written = [write_report(folder, out)]
+    if run and not out:
+        out = folder.root / f"report-{run}.html"
+    written = [write_report(folder, out, run)]
     if manuscript:
-        written += write_manuscript_files(folder, manuscript)
+        written += write_manuscript_files(folder, manuscript, run)
     for path in written:
         print(f"Wrote {path}")
 

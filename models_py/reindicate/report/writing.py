@@ -36,15 +36,20 @@ _INPUTS = {
 }
 
 
-def write_report(folder: StudyFolder, path: Path | None = None) -> Path:
-    """The newest run of each kind, as one page: `report.html` unless `path` is given."""
-    with open_results(folder) as connection:
-        html = _page(Published.read(connection))
+def write_report(folder: StudyFolder, path: Path | None = None, run_id: str | None = None) -> Path:
+    """The newest run of each kind, or the run named, as one page: `report.html` by default."""
+    with open_results(folder, run_id) as connection:
+        published = Published.read(connection)
+        if not published.runs:
+            raise ReindicateError(
+                f"{folder.results}: holds only one-drug runs; name one with --run"
+            )
+        html = _page(published)
     return _replace(path or folder.report, html)
 
 
-def write_manuscript_files(folder: StudyFolder, out: Path) -> list[Path]:
-    with open_results(folder) as connection:
+def write_manuscript_files(folder: StudyFolder, out: Path, run_id: str | None = None) -> list[Path]:
+    with open_results(folder, run_id) as connection:
         published = Published.read(connection)
         if "screen" not in published.runs:
             raise ReindicateError(f"{folder.results}: holds no screen; run `reindicate screen`")

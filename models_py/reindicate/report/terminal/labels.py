@@ -28,7 +28,8 @@ def show_labels(output: Output, folder: StudyFolder) -> None:
         unlinked = results.sql("from drug_linkage where n_unlinked > 0 and source = 'screen'").pl()
         n_unused = results.sql("from knowledge_files").pl()["n_unused_rows"].sum()
     beside_screen = precision.filter(scope="screened drugs")
-    show_rounded(output, "Hits and their known indications", hits.head(MAX_ROWS))
+    cut = f" (first {MAX_ROWS} of {hits.height})" if hits.height > MAX_ROWS else ""
+    show_rounded(output, f"Hits and their known indications{cut}", hits.head(MAX_ROWS))
     show_rounded(
         output,
         "Share of known treatments among the first K drugs",

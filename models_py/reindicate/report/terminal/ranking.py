@@ -18,10 +18,14 @@ TOO_SMALL = {"too_few_events", "too_few_people"}
 
 
 def show_ranking(
-    output: Output, folder: StudyFolder, study: Study, beside: pl.DataFrame | None = None
+    output: Output,
+    folder: StudyFolder,
+    study: Study,
+    beside: pl.DataFrame | None = None,
+    run_id: str | None = None,
 ) -> None:
     """`beside` has columns of the trial key, and others to show on each trial's row."""
-    with open_results(folder) as results:
+    with open_results(folder, run_id) as results:
         trials = results.sql(
             """
             select *, direction is not distinct from 'benefit' as is_benefit
@@ -47,7 +51,8 @@ def show_ranking(
     if is_simulated:
         output.tell("These claims are simulated.")
     output.tell(f"Results: {folder.results}")
-    output.tell(f"Report: {folder.report}")
+    if run_id is None:
+        output.tell(f"Report: {folder.report}")
 
 
 def _show_outcomes(

@@ -8,12 +8,15 @@ from reindicate.fingerprints import files_fingerprint
 from reindicate.study import Study, StudyFolder
 from reindicate.warehouse import connect, run_dbt
 from reindicate.warehouse.project import DBT_PACKAGE
+from reindicate.warehouse.stored.tables import ONE_DRUG
 
 
 def build_marts(folder: StudyFolder, study: Study, kinds: Iterable[str]) -> None:
     """A mart is tagged with the kinds of run that it shows."""
     project = files_fingerprint(DBT_PACKAGE, "models/**/*.*", "macros/**/*.sql")
-    stale = sorted(set(kinds) - _built_kinds(folder, project))
+    stale = sorted(
+        {"screen" if kind == ONE_DRUG else kind for kind in kinds} - _built_kinds(folder, project)
+    )
     if not stale:
         return
     run_dbt(folder, select=["runs", *(f"+tag:{kind}" for kind in stale)], study=study)

@@ -16,17 +16,18 @@ from reindicate.warehouse.stored import format_1
 from reindicate.warehouse.stored.catalog import Table, tables_in
 from reindicate.warehouse.stored.formats import FORMAT_TABLE, read_format
 from reindicate.warehouse.stored.schema import columns_of, published_models
-from reindicate.warehouse.stored.tables import extend_tables
+from reindicate.warehouse.stored.tables import ONE_DRUG, extend_tables
 
 LATEST = "latest_"
 IS_LATEST = "run_id in (select run_id from runs where is_latest)"
 
 
 @contextmanager
-def open_results(folder: StudyFolder) -> Iterator[DuckDBPyConnection]:
+def open_results(folder: StudyFolder, run_id: str | None = None) -> Iterator[DuckDBPyConnection]:
     """A connection to a copy of the published results, with the columns of today's format.
 
     A copy is free of the locks of BI clients, and of any write-ahead log that one left.
+    With `run_id`, the `latest_` views show that run.
     """
     if not folder.results.exists():
         raise ReindicateError(f"{folder.results}: no results yet; run `reindicate screen` first")
@@ -48,7 +49,26 @@ def open_results(folder: StudyFolder) -> Iterator[DuckDBPyConnection]:
             _add_new_columns(connection, every_table=version == 1)
             if version == 1:
                 format_1.migrate_results(connection)
+            if run_id:
+                _make_latest(connection, run_id, folder)
             yield connection
+
+
+def _make_latest(connection: DuckDBPyConnection, run_id: str, folder: StudyFolder) -> None:
+    found = connection.sql("select is_latest from runs where run_id = ?", params=[run_id]).pl()
+    if found.is_empty():
+        raise ReindicateError(
+            f"{folder.results}: has no run {run_id!r}; take a run_id from its `runs` table"
+        )
+    if not found.item():
+        connection.execute(
+            "update runs set is_latest = (run_id = ?), kind = if(kind = ?, 'screen', kind)",
+            [run_id, ONE_DRUG],
+        )
+        # These join the newest runs, so they say nothing of this one.
+        for name, table in result_tables(connection).items():
+            if not table.has_runs:
+                connection.execute(f"delete from {identifier(name)}")
 
 
 def _add_new_columns(connection: DuckDBPyConnection, every_table: bool) -> None:

@@ -15,7 +15,12 @@ from filelock import FileLock, Timeout
 from reindicate.study import Study, StudyFolder
 from reindicate.study.folder import SIMULATION_MARKER
 from reindicate.warehouse.results.reading import open_results
+from reindicate.warehouse.stored.tables import ONE_DRUG
 
+ONE_DRUG_CAVEAT = (
+    "This run tried one drug, and its q-values allow for no other. "
+    "If a screen suggested the drug, go by that screen's verdict."
+)
 RECORDED_PACKAGES = (
     "reindicate dbt-core dbt-duckdb duckdb polars numpy scipy scikit-learn statsmodels torch"
 )
@@ -47,6 +52,11 @@ class Run:
 
     def __post_init__(self) -> None:
         self.run_id = f"{self.started_at:%Y%m%dT%H%M%S}-{secrets.token_hex(4)}"
+
+    @property
+    def caveat(self) -> str | None:
+        caveats = [self.study.protocol.caveat, ONE_DRUG_CAVEAT if self.kind == ONE_DRUG else None]
+        return " ".join(filter(None, caveats)) or None
 
 
 @contextmanager

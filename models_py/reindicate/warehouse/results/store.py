@@ -66,7 +66,7 @@ def _insert_run(
         "disease": run.study.disease and run.study.disease.name,
         "follow_up_days": run.study.design.follow_up_days,
         "looks_ahead": run.study.protocol.looks_ahead,
-        "caveat": run.study.protocol.caveat,
+        "caveat": run.caveat,
         "cohort_rules": run.study.protocol.rules.model_dump_json(),
         "started_at": run.started_at,
         "finished_at": utc_now(),

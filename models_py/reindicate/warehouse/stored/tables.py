@@ -16,6 +16,9 @@ from reindicate.warehouse.stored.schema import (
     stored_results,
 )
 
+# This kind of run fills a screen's tables, but never takes the place of the latest screen.
+ONE_DRUG = "one_drug"
+
 
 def create_stored_tables(connection: DuckDBPyConnection) -> None:
     """A new column is null in the rows stored before it. An older format is migrated.
@@ -46,7 +49,8 @@ def every_run(table: str) -> str:
 
 def latest_run(table: str) -> str:
     """SQL for its rows from the newest run of their kind."""
-    newest = f"select arg_max(run_id, run_number) from {every_run('runs')} group by kind"
+    runs = f"{every_run('runs')} where kind != '{ONE_DRUG}'"
+    newest = f"select arg_max(run_id, run_number) from {runs} group by kind"
     return f"(from {every_run(table)} where run_id in ({newest}))"
 
 
