@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 def run_flow(flow: Flow, folder: StudyFolder, study: Study) -> None:
     """Run it in this process. With PREFECT_API_URL set, that server records the run as well."""
     if os.environ.get("PREFECT_API_URL"):
-        from reindicate_flows.server.display import run_recorded
+        from reindicate_flows.server.flow_runs import run_recorded
 
         run_recorded(flow, folder, study)
     else:
@@ -28,6 +28,8 @@ def redacting_errors(work: Callable[[], Result], folder: StudyFolder) -> Result:
     except (ReindicateError, OSError) as error:
         message = str(error)
     except Exception as error:
+        if isinstance(error.__context__ or error.__cause__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None  # DuckDB wraps Ctrl-C in an error of its own.
         log = folder.private("logs") / "error.log"
         log.write_text("".join(traceback.format_exception(error)), encoding="utf-8")
         message = f"stopped by an unexpected {type(error).__name__}; the details are in {log}"

@@ -29,7 +29,7 @@ def _options(names: Iterable[str], **defaults: Any) -> Any:
         negative = [f"--no-{name.replace('_', '-')}"] if field.default is True else []
         default = defaults.get(name, field.default)
         kind = field.annotation if default is not None else int | None
-        option = Annotated[kind, Parameter(help=field.description, negative=negative)]  # type: ignore[name-defined]
+        option = Annotated[kind, Parameter(help=field.description, negative=negative)]  # type: ignore[valid-type]
         fields.append((name, option, default))
     options = make_dataclass("Options", fields, frozen=True)
     options.__module__ = __name__  # cyclopts does not look inside a class of the standard library.

@@ -66,7 +66,7 @@ def serve(
         server = nullcontext(joined.rstrip("/").removesuffix("/api"))
     else:
         print("Starting Prefect's server.", flush=True)
-        server = private_server(next(iter(served)), host, port)
+        server = private_server(list(served), host, port)
     with server as address:
         from reindicate_flows.server import deployments
 

@@ -1,119 +1,142 @@
-"""Run steps as Prefect tasks. Prefect is told their names and progress, never their data."""
+"""Show steps as Prefect tasks. Prefect is told their names and progress, never their data."""
 
 import logging
-import re
-from collections.abc import Callable
-from functools import partial
-from typing import TYPE_CHECKING, Any, cast
-from uuid import UUID
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from prefect import artifacts, flow, get_run_logger, task
+from prefect import get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.client.orchestration import get_client
+from prefect.runtime import flow_run
+from prefect.states import Cancelled, Failed, State
 
 from reindicate.errors import ReindicateError
-from reindicate.study import Study, StudyFolder
-from reindicate_flows.launch import Flow, redacting_errors
-from reindicate_flows.steps import Display, Result, current_display, displaying
+from reindicate.study import StudyFolder
+from reindicate_flows.launch import redacting_errors
+from reindicate_flows.server.artifacts import Artifact, escaped, markdown_table
+from reindicate_flows.server.hosting import REPORTS_ADDRESS
+from reindicate_flows.steps import Display, Result
 from reindicate_flows.terminal import cell_text
 
 if TYPE_CHECKING:
     import polars as pl
 
-PROGRESS_STEP = 0.05
+PUBLISHED = "published"
+PROGRESS_SECONDS = 5
 
 
 class PrefectDisplay(Display):
-    """`terminal` shows the same run to the person who typed its command."""
-
-    def __init__(self, folder: StudyFolder, terminal: Display | None) -> None:
+    def __init__(self, folder: StudyFolder, terminal: Display) -> None:
+        """`terminal` shows the same run to the person who typed its command."""
         self._folder = folder
         self._terminal = terminal
+        self._progress = Artifact("progress", "progress")
+        self._results = Artifact("results", "markdown")
         self._step = ""
-        self._bar: UUID | None = None
-        self._shown_share = 0.0
+        self._progress_due = 0.0
+        self._links: list[str] = []
+        self._findings: list[str] = []
+        self._preliminaries: list[str] = []
+        self._is_saved = True
+        self._is_publishing = False
+        self.is_cancelled = False
+        self.last_words: str | None = None
+        self.reword: Callable[[str], str] = str
+
+    def cancel(self) -> None:
+        """A run that has begun to publish finishes. Any other stops as it would on Ctrl-C."""
+        if not (self._is_publishing or self.is_cancelled):
+            self.is_cancelled = True
+            raise KeyboardInterrupt
+
+    def attempt(self, work: Callable[[], object]) -> State | None:
+        """The state in which the work ends, unless it succeeds. Raising would log a traceback."""
+        try:
+            if not self.is_cancelled:
+                redacting_errors(work, self._folder)
+        except ReindicateError as error:
+            # DuckDB and dbt report an interruption as an error of their own.
+            if not self.is_cancelled:
+                return Failed(message=self.reword(str(error)))
+        except KeyboardInterrupt:
+            if not self.is_cancelled:
+                raise
+        return Cancelled(message="Nothing was published.") if self.is_cancelled else None
 
     def run(self, name: str, work: Callable[[], Result]) -> Result:
         outcome: list[Result] = []
 
-        # With no arguments and no return value, there is nothing for Prefect to store.
+        # With no arguments and no result, there is nothing for Prefect to store.
         @task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)
-        def run_step() -> None:
-            self._step, self._bar, self._shown_share = name, None, 0.0
-            outcome.append(redacting_errors(work, self._folder))
-            if self._bar:
-                artifacts.update_progress_artifact(self._bar, 100)
+        def run_step() -> State | None:
+            self._step, self._progress_due = name, time.monotonic() + PROGRESS_SECONDS
+            self._show_progress(0, name)
+            return self.attempt(lambda: outcome.append(work()))
 
-        if self._terminal:
-            self._terminal.run(name, run_step)
-        else:
-            run_step()
-        return outcome[0]
+        def run_task() -> Result:
+            if not (state := run_step(return_state=True)).is_completed():
+                raise ReindicateError(str(state.message))
+            return outcome[0]
+
+        return self._terminal.run(name, run_task)
 
     def progress(self, share: float) -> None:
-        if self._terminal:
-            self._terminal.progress(share)
-        if self._bar is None:
-            bar = artifacts.create_progress_artifact(100 * share, **_labels(self._step))
-            self._bar = cast(UUID, bar)
-        elif share - self._shown_share >= PROGRESS_STEP:
-            artifacts.update_progress_artifact(self._bar, 100 * share)
-            self._shown_share = share
+        self._terminal.progress(share)
+        if time.monotonic() > self._progress_due:
+            self._progress_due = time.monotonic() + PROGRESS_SECONDS
+            self._show_progress(share, f"{self._step}: {share:.0%}")
 
     def tell(self, text: str, is_warning: bool) -> None:
-        if self._terminal:
-            self._terminal.tell(text, is_warning)
+        self._terminal.tell(text, is_warning)
         get_run_logger().log(logging.WARNING if is_warning else logging.INFO, cell_text(text))
+        self._add("**Warning:** " * is_warning + escaped(text))
 
     def show(self, title: str, table: "pl.DataFrame") -> None:
-        if self._terminal:
-            self._terminal.show(title, table)
-        rows = [
-            {name: cell_text(value) for name, value in row.items()}
-            for row in table.iter_rows(named=True)
-        ]
-        artifacts.create_table_artifact(rows, **_labels(title))
+        self._terminal.show(title, table)
+        self._add(f"### {escaped(title)}\n\n{markdown_table(table)}")
 
     def draw(self, title: str, make_image: Callable[[], str]) -> None:
-        artifacts.create_image_artifact(make_image(), **_labels(title))
+        self._add(f"### {escaped(title)}\n\n![{escaped(title)}]({make_image()})")
 
+    @contextmanager
+    def publishing(self) -> Iterator[None]:
+        self._is_publishing = True
+        yield
+        with get_client(sync_client=True) as client:
+            client.update_flow_run(flow_run.id, tags=[*flow_run.tags, PUBLISHED])
 
-def run_as_tasks(
-    steps: Flow, folder: StudyFolder, study: Study, terminal: Display | None = None
-) -> None:
-    with displaying(PrefectDisplay(folder, terminal)):
-        redacting_errors(partial(steps, folder, study), folder)
+    def link(self, keep_pages: Callable[[], dict[str, Path]]) -> None:
+        lines = []
+        for title, path in keep_pages().items():
+            if address := os.environ.get(REPORTS_ADDRESS):
+                route = f"/reports/{path.parent.name}/{path.name}"
+                lines.append(f"{title} of this run: {address}{route}")
+                self._links.append(f"**[{title} of this run]({route})**")
+            else:
+                lines.append(f"{title} of this run: {path}")
+                self._links.append(escaped(lines[-1]))
+            get_run_logger().info(lines[-1])
+        self.last_words, self._is_saved = lines[0], False
 
+    def finish(self, state: State) -> None:
+        self._progress.set(100 * state.is_completed(), f"{state.name}. {state.message or ''}")
+        self._save_results()
 
-def run_recorded(steps: Flow, folder: StudyFolder, study: Study) -> None:
-    """A run from the command line, which the configured server records."""
-    require_server()
-    # The terminal has its own account of the run, and shows an error as one line.
-    for handler in logging.getLogger().handlers + logging.getLogger("prefect").handlers:
-        if isinstance(handler, logging.StreamHandler):
-            handler.setLevel(logging.CRITICAL)
+    def _show_progress(self, share: float, text: str) -> None:
+        get_run_logger().info(text)
+        self._progress.set(round(100 * share), text)
+        self._save_results()
 
-    @flow(name=getattr(steps, "func", steps).__name__, persist_result=False)
-    def recorded() -> None:
-        run_as_tasks(steps, folder, study, terminal=current_display())
+    def _add(self, block: str) -> None:
+        (self._findings if self._is_publishing else self._preliminaries).append(block)
+        self._is_saved = False
 
-    recorded()
-
-
-def require_server() -> None:
-    with get_client(sync_client=True) as client:
-        try:
-            client.read_flows(limit=1)
-        except Exception as error:  # The client raises from several HTTP libraries.
-            raise ReindicateError(
-                f"PREFECT_API_URL: no server answers, or it refused ({type(error).__name__}); "
-                "start it, set PREFECT_API_AUTH_STRING, or unset PREFECT_API_URL"
-            ) from None
-
-
-def _labels(title: str) -> dict[str, Any]:
-    """Keys take lower-case letters, digits and dashes. Descriptions are read as Markdown."""
-    return {
-        "key": "-".join(re.findall("[a-z0-9]+", title.lower()))[:100] or None,
-        "description": re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", cell_text(title)),
-    }
+    def _save_results(self) -> None:
+        if not self._is_saved:
+            page = "\n\n".join(self._links + self._findings + self._preliminaries)
+            self._results.set(page, "The report's link, tables and plots")
+            self._is_saved = True

@@ -1,13 +1,32 @@
-"""Prefect's forms, made from the study's own model and pre-filled from its file."""
+"""Prefect's forms, made from the study's own model and filled in from its file."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-from reindicate.errors import ReindicateError
-from reindicate.study import Study, parse_study
+from reindicate.study import Study
 
-ORIGIN = "the form"
+Schema = dict[str, Any]
+
+# These are on view, in this order. Every other setting is behind a tab.
+MAIN_SETTINGS = {
+    "design": ["follow_up_days"],
+    "candidates": ["min_users", "only", "levels"],
+    "comparator": ["strategies", "drugs"],
+    "analysis": ["propensity", "fdr"],
+}
+OTHER_SETTINGS = "more"
+TITLES = {
+    "follow_up_days": "Follow-up, in days",
+    "min_users": "Fewest users",
+    "only": "Drugs to try",
+    "strategies": "Compare with",
+    "propensity": "Propensity models",
+    "fdr": "False discovery rate",
+    "atc_level": "ATC level",
+    "icd9": "ICD-9 codes",
+    "icd10": "ICD-10 codes",
+    OTHER_SETTINGS: "More settings",
+}
 DRUG = {"type": "string", "description": "The name or id of one ingredient."}
 
 
@@ -16,43 +35,68 @@ class Form:
     """Sections that are not in it, such as `source` and `publish`, only the file can set."""
 
     sections: tuple[str, ...] = ()
-    asks_for_drug: bool = field(default=False, kw_only=True)
+    asks_for_drug: bool = False
 
-    @property
-    def fields(self) -> tuple[str, ...]:
-        return ("drug", *self.sections) if self.asks_for_drug else self.sections
-
-    def schema(self) -> dict[str, Any]:
-        study = _without_null(Study.model_json_schema(ref_template="#/definitions/{model}"))
-        known = study["properties"] | {"drug": DRUG}
-        return {
+    def schema(self, study: Study) -> Schema:
+        model = _without_null(Study.model_json_schema(ref_template="#/definitions/{model}"))
+        values = study.model_dump(mode="json", exclude_none=True)
+        fields = {"drug": DRUG} if self.asks_for_drug else {}
+        for name in self.sections:
+            field = model["properties"][name]
+            if name in MAIN_SETTINGS:
+                keys = model["$defs"][field["$ref"].rpartition("/")[2]]["properties"]
+                fields[name] = self._section(name, keys, values[name])
+            else:
+                fields[name] = _behind_tab(field, values.get(name))
+        return _group(fields) | {
             "title": "Parameters",
-            "type": "object",
-            "properties": _titled({name: known[name] for name in self.fields}),
             "required": ["drug"] if self.asks_for_drug else [],
             "definitions": {
-                name: model | {"title": _words(name), "properties": _titled(model["properties"])}
-                for name, model in study["$defs"].items()
-                if "properties" in model
+                name: part | _group(part["properties"]) if "properties" in part else part
+                for name, part in model["$defs"].items()
             },
         }
 
     def prefilled(self, study: Study) -> dict[str, Any]:
-        return study.model_dump(mode="json", include=set(self.sections), exclude_none=True)
+        shown = {name: set(self._main(name)) for name in self.sections if name in MAIN_SETTINGS}
+        closed_tabs = dict.fromkeys(self.sections)
+        return closed_tabs | study.model_dump(mode="json", include=shown, exclude_none=True)
 
-    def applied(self, study: Study, answers: Mapping[str, Any]) -> Study:
-        settings = study.model_dump(mode="json", exclude_none=True)
-        changes = {name: answers[name] for name in self.sections if answers.get(name) is not None}
-        # An error about a file quotes from it, so the form may not point at one of its choosing.
-        if not set(_files(changes)) <= set(_files(settings)):
-            raise ReindicateError(f"{ORIGIN}: cannot name a new file; add it to study.yml instead")
-        settings |= changes
-        if self.asks_for_drug:
-            settings["candidates"] |= {
-                "levels": ["ingredient"],
-                "only": [answers.get("drug") or ""],
-            }
-        return parse_study(settings, ORIGIN)
+    def _main(self, section: str) -> list[str]:
+        is_replaced_by_drug = self.asks_for_drug and section == "candidates"
+        return ["min_users"] if is_replaced_by_drug else MAIN_SETTINGS[section]
+
+    def _section(self, name: str, keys: dict[str, Schema], values: dict[str, Any]) -> Schema:
+        # Messages name a setting by its key, so each description ends with it.
+        fields = {
+            key: _with_default(field, values.get(key))
+            | {"description": f"{field.get('description', '')} ({name}.{key})"}
+            for key, field in keys.items()
+        }
+        others = {key: field for key, field in fields.items() if key not in MAIN_SETTINGS[name]}
+        main = {key: fields[key] for key in self._main(name)}
+        return _group(main | {OTHER_SETTINGS: _behind_tab(_group(others), None)})
+
+
+def _with_default(field: Schema, value: Any) -> Schema:
+    """The UI fills a field with its default, which must be the study's value and not ours."""
+    bare = {key: part for key, part in field.items() if key != "default"}
+    return bare if value is None else bare | {"default": value}
+
+
+def _behind_tab(field: Schema, value: Any) -> Schema:
+    """The UI cannot fold a group away, but it draws a choice of types as tabs."""
+    opened = _with_default(field, value) | {"title": "Change"}
+    # Without this default too, the UI goes back to the first tab as it fills the second.
+    return _with_default({"anyOf": [{"type": "null", "title": "As in study.yml"}, opened]}, value)
+
+
+def _group(fields: dict[str, Schema]) -> Schema:
+    properties = {
+        key: field | {"title": TITLES.get(key, key.replace("_", " ").capitalize()), "position": n}
+        for n, (key, field) in enumerate(fields.items())
+    }
+    return {"type": "object", "properties": properties}
 
 
 def _without_null(schema: Any) -> Any:
@@ -65,22 +109,3 @@ def _without_null(schema: Any) -> Any:
     if len(choices) == 1:
         schema = choices[0] | {key: value for key, value in schema.items() if key != "anyOf"}
     return {key: _without_null(value) for key, value in schema.items() if value is not None}
-
-
-def _titled(fields: dict[str, Any]) -> dict[str, Any]:
-    return {
-        name: schema | {"title": name, "position": position}
-        for position, (name, schema) in enumerate(fields.items())
-    }
-
-
-def _words(model: str) -> str:
-    return "".join(f" {letter.lower()}" if letter.isupper() else letter for letter in model).strip()
-
-
-def _files(settings: Any) -> Iterator[str]:
-    if isinstance(settings, dict) and settings.get("file"):
-        yield str(settings["file"])
-    if isinstance(settings, dict | list):
-        for value in settings.values() if isinstance(settings, dict) else settings:
-            yield from _files(value)

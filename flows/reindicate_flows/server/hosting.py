@@ -2,52 +2,55 @@
 
 import ipaddress
 import os
+import secrets
 import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from reindicate.errors import ReindicateError
 from reindicate.study import StudyFolder
+from reindicate_flows.server.owner_only import can_identify_callers
 
 AUTHENTICATION = "PREFECT_SERVER_API_AUTH_STRING"
+UI_DIRECTORY = "PREFECT_SERVER_UI_STATIC_DIRECTORY"
+# Tells runs that the server has their reports, and where.
+REPORTS_ADDRESS = "REINDICATE_REPORTS_ADDRESS"
+EVERY_ADDRESS = "0.0.0.0"
 START_SECONDS = 300
 STOP_SECONDS = 10
 
 
 @contextmanager
-def private_server(folder: StudyFolder, host: str, port: int) -> Iterator[str]:
+def private_server(folders: Sequence[StudyFolder], host: str, port: int) -> Iterator[str]:
     """Yields the UI's address. The server's database and log are as private as the warehouse."""
-    is_local = _is_loopback(host)
-    user, _, password = os.environ.get(AUTHENTICATION, "").partition(":")
-    if not (is_local or (user and password)):
-        raise ReindicateError(
-            f"--host {host} lets other machines start runs; set {AUTHENTICATION} to user:password"
-        )
+    _require_password(host)
     _require_free(host, port)
-    local_host = "127.0.0.1" if host == "0.0.0.0" else host
+    local_host = "127.0.0.1" if host == EVERY_ADDRESS else host
     address = f"http://{local_host}:{port}"
-    home = folder.private("prefect")
+    seen_as = f"http://{socket.gethostname()}:{port}" if host == EVERY_ADDRESS else address
+    home = folders[0].private("prefect")
     os.environ.update(
+        {
+            UI_DIRECTORY: str(home / "ui"),
+            REPORTS_ADDRESS: os.environ.get("PREFECT_UI_URL", seen_as).rstrip("/"),
+        },
         PREFECT_HOME=str(home),
         PREFECT_API_URL=f"{address}/api",
         PREFECT_SERVER_UI_API_URL="/api",
-        PREFECT_SERVER_UI_STATIC_DIRECTORY=str(home / "ui"),
         # By default any web page that the user visits could call the API.
         PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS=address,
         PREFECT_SERVER_API_CSRF_PROTECTION_ENABLED="true",
         no_proxy=",".join(filter(None, [os.environ.get("no_proxy"), local_host])),
     )
-    if password:
-        os.environ["PREFECT_API_AUTH_STRING"] = os.environ[AUTHENTICATION]
-    allowed_hosts = ["*"] if password else [host, "localhost", "127.0.0.1"]
-    log = folder.private("logs") / "prefect.log"
+    arguments = [host, str(port), *(str(folder.study_file) for folder in folders)]
+    log = folders[0].private("logs") / "prefect.log"
     with log.open("w") as output:
         # In its own session Ctrl-C misses it, so it can still record the runs that are stopped.
         server = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.api", host, str(port), *allowed_hosts],
+            [sys.executable, "-P", "-m", f"{__package__}.api", *arguments],
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=subprocess.STDOUT,
@@ -59,6 +62,21 @@ def private_server(folder: StudyFolder, host: str, port: int) -> Iterator[str]:
         yield address
     finally:
         _stop(server)
+
+
+def _require_password(host: str) -> None:
+    """Only a server that can tell its owner from every other caller goes without."""
+    login = os.environ.pop(AUTHENTICATION, "")
+    user, _, password = login.partition(":")
+    if (login or not _is_loopback(host)) and not (user and password):
+        raise ReindicateError(
+            f"--host {host} lets others start runs; set {AUTHENTICATION} to user:password"
+        )
+    if not (login or can_identify_callers()):
+        login = f"reindicate:{secrets.token_urlsafe(18)}"
+        print(f"Until this server stops, log in with {login}", flush=True)
+    if login:
+        os.environ.update({AUTHENTICATION: login, "PREFECT_API_AUTH_STRING": login})
 
 
 def _is_loopback(host: str) -> bool:

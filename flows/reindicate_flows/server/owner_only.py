@@ -1,36 +1,48 @@
-"""Keep this machine's other users from a server that has no password.
+"""Let only the study's owner and root use a server that has no password.
 
-Whoever can call Prefect's API can run code as the study's owner, and so read the warehouse.
+Whoever can call Prefect's API can run code as the owner, and so read the warehouse.
 """
 
-import asyncio
 import os
+import platform
 import socket
 import sys
 from pathlib import Path
-from typing import cast
 
-from uvicorn.protocols.http.h11_impl import H11Protocol
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 SOCKET_TABLES = [path for path in map(Path, ("/proc/net/tcp", "/proc/net/tcp6")) if path.exists()]
 ESTABLISHED = "01"
 ROOT = 0
 
 
-class OwnerOnlyProtocol(H11Protocol):
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        connection = cast(asyncio.Transport, transport)
-        super().connection_made(connection)
-        if SOCKET_TABLES and _caller(connection) not in (os.getuid(), ROOT):
-            connection.abort()
+def can_identify_callers() -> bool:
+    """Only Linux lists each socket's user. Under WSL, every user of Windows arrives as root."""
+    if "microsoft" in platform.release().lower():
+        return False
+    with (
+        socket.create_server(("127.0.0.1", 0)) as server,
+        socket.create_connection(server.getsockname()) as client,
+    ):
+        user = _caller(client.getsockname(), server.getsockname())
+    return user is not None and user == os.geteuid()
 
 
-def _caller(connection: asyncio.Transport) -> int | None:
-    """The user at the other end. Linux lists a socket that its user has closed as root's."""
-    ends = [connection.get_extra_info(name) for name in ("peername", "sockname")]
-    if not all(ends):
-        return None
-    theirs, ours = (_as_listed(*end) for end in ends)
+def owner_only(app: ASGIApp) -> ASGIApp:
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        is_allowed = scope["type"] == "lifespan" or (
+            scope["client"] and _caller(scope["client"], scope["server"]) in (os.geteuid(), ROOT)
+        )
+        refusal = PlainTextResponse("This server answers only the user who started it.", 403)
+        await (app if is_allowed else refusal)(scope, receive, send)
+
+    return guarded
+
+
+def _caller(client: tuple[str, int], server: tuple[str, int]) -> int | None:
+    """The user at the client's end. Linux lists a socket that its user has closed as root's."""
+    theirs, ours = _as_listed(*client), _as_listed(*server)
     # A listing can skip a line while other sockets open and close.
     for table in SOCKET_TABLES * 3:
         for line in table.read_text().splitlines()[1:]:
