@@ -12,6 +12,8 @@ from reindicate.estimators.contrasts import Estimate
 # The null's spread is integrated over this grid, under a prior that is flat in its square root
 # and fades beyond 1. A prior flat in the spread itself covers 99% when there is no bias.
 SPREADS = np.square(np.linspace(0.005, 2, 200))
+# A serious outcome can feel a hidden trait more than minor complaints do: by this much, squared.
+OUTCOME_SENSITIVITY = 2.0
 
 
 @dataclass(frozen=True)
@@ -51,15 +53,15 @@ class EmpiricalNull:
         )
 
     def squared_bias(self, quantile: float) -> float:
-        """The mean square of the bias, with its centre and its spread each at this quantile.
+        """The mean square of an outcome's bias, if it may point either way.
 
-        It allows for a bias as large as the controls' without assuming that it points their way.
+        The centre and the spread of the controls' bias are each taken at this quantile.
         """
         at = np.searchsorted(self._posterior.cumsum(), quantile)
         spread = SPREADS[at]
         centre_error = math.sqrt(self._variances[at] - spread**2)
         centre = max(abs(self._centres[at]) + special.ndtri(quantile) * centre_error, 0)
-        return float(centre**2 + spread**2)
+        return float(OUTCOME_SENSITIVITY * centre**2 + spread**2)
 
     def calibrate(self, log_ratio: float, standard_error: float, plug_in: bool = False) -> Estimate:
         """The ratio with the bias taken out.

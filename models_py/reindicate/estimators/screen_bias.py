@@ -20,7 +20,7 @@ from reindicate.estimators.bias_factors import BiasScores
 from reindicate.estimators.weights import effective_size
 
 # The standard deviation of the log ratios of drugs that do have an effect.
-EFFECT_SD = 0.4
+EFFECT_SD = 0.3
 # The means and standard deviations of the parameters' normal priors.
 INTERCEPT_PRIOR = (0.0, 0.3)
 LOG_LEFT_OVER_SD_PRIOR = (np.log(0.02), 1.2)

@@ -12,12 +12,14 @@ import numpy as np
 from reindicate.estimators.bias_factors import bias_scores
 from reindicate.estimators.screen_bias import screen_bias
 from reindicate.protocols.new_user.negative_controls import MIN_CONTROLS, Controls
+from reindicate.protocols.new_user.time_course import fall
 from reindicate.protocols.new_user.trial_result import OVERALL, LogRatio, TrialResult
 
 MIN_REFERENCE_DRUGS = 20
+MAX_STEADY_FALL = 2.0
 # A trial's own controls widen it by their likeliest bias. If they are few, or the screen has
 # explained what it can, most of that is noise, and they widen it only by bias that is evident.
-LIKELIEST, EVIDENT = 0.5, 0.01
+LIKELIEST, EVIDENT = 0.4, 0.01
 MIN_CONTROLS_FOR_LIKELIEST = 20
 
 
@@ -51,6 +53,8 @@ def _calibrate_across_screen(results: list[TrialResult], periods: tuple[str, ...
     unexplained = np.array([null.squared_bias(EVIDENT) if null else 0 for null in nulls])
     classes = [set(each.trial.exposure.classes) for each in results]
     is_related = np.array([[not own.isdisjoint(other) for other in classes] for own in classes])
+    # The bias of late coding shows in a drug's own time course, and says nothing of other drugs.
+    is_steady = ~(np.abs([fall(each) for each in results]) > MAX_STEADY_FALL)
 
     for period in periods:
         values, errors = np.array([each.measured.get(period, LogRatio()) for each in results]).T
@@ -61,7 +65,8 @@ def _calibrate_across_screen(results: list[TrialResult], periods: tuple[str, ...
         if not has_enough.any():
             continue
         errors = np.sqrt(np.square(errors) + unexplained)
-        bias = screen_bias(values, errors, scores, is_reference & is_known, is_related)
+        is_taught_by = is_reference & is_known & (is_steady | (period != OVERALL))
+        bias = screen_bias(values, errors, scores, is_taught_by, is_related)
         for row in np.flatnonzero(has_enough):
             error = math.sqrt(errors[row] ** 2 + bias.variance[row])
             results[row].calibrated[period] = LogRatio(float(values[row] - bias.mean[row]), error)

@@ -67,14 +67,15 @@ def _log_rate_ratio(population: Population, follow_up: FollowUp) -> LogRatio:
 
 def time_course(result: TrialResult, direction: float) -> str:
     """Whether an effect in this direction `fades`, `lasts`, or is `untested` for want of events."""
-    if not result.measured.keys() >= {"early", "late"}:
-        return "untested"
-    early, late = result.measured["early"], result.measured["late"]
-    least_clear_fall = Z_ONE_SIDED * math.hypot(early.error, late.error)
-    # A bias that is the same throughout cancels in the fall, but not in the share that is left.
-    early_effect, late_effect = (direction * result.best(each).value for each in ("early", "late"))
+    early, late = (result.measured.get(period, LogRatio()) for period in ("early", "late"))
+    early_effect, late_effect = direction * early.value, direction * late.value
     if late_effect >= MIN_RETAINED_EFFECT * early_effect:
         could_show_a_fall = max(early_effect, late_effect) > Z_ONE_SIDED * late.error
         return "lasts" if could_show_a_fall else "untested"
-    has_fallen = direction * (early.value - late.value) > least_clear_fall
-    return "fades" if has_fallen and early_effect > 0 else "untested"
+    return "fades" if early_effect > 0 and direction * fall(result) > Z_ONE_SIDED else "untested"
+
+
+def fall(result: TrialResult) -> float:
+    """The early log hazard ratio less the late one, in standard errors, or NaN."""
+    early, late = (result.measured.get(period, LogRatio()) for period in ("early", "late"))
+    return (early.value - late.value) / math.hypot(early.error, late.error)
