@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
-import yaml
+from ruamel.yaml import YAML
 
 from reindicate.study import StudyFolder
 from reindicate.warehouse import connect, refresh_cohorts, run_dbt
@@ -25,7 +25,7 @@ EVERY_KIND_OF_TRIAL = {
 
 def example_study(root, **sections):
     shutil.copytree(CHECKOUT / "examples", root / "examples")
-    study = yaml.safe_load((CHECKOUT / "study.yml").read_text()) | sections
+    study = YAML(typ="safe").load((CHECKOUT / "study.yml").read_text()) | sections
     (root / "study.yml").write_text(json.dumps(study))
     return StudyFolder.of(root)
 

@@ -3,13 +3,12 @@
 from importlib.resources import files
 from pathlib import Path
 
+from reindicate.atomic import make_folder
 from reindicate.errors import ReindicateError
 
 
 def write_template(root: Path) -> Path:
-    if root.exists() and not root.is_dir():
-        raise ReindicateError(f"{root}: is a file; name a folder for the study")
-    root.mkdir(parents=True, exist_ok=True)
+    make_folder(root)
     path = root / "study.yml"
     try:
         with path.open("xb") as file:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from reindicate.atomic import replacing
+from reindicate.atomic import make_folder, replacing
 from reindicate.errors import ReindicateError
 from reindicate.evidence.text.annotator import Annotator
 from reindicate.evidence.text.context import add_context
@@ -24,7 +24,7 @@ class Annotated:
 
 def annotate_files(documents: Iterable[Path], annotator: Annotator, out: Path) -> Annotated:
     """The file appears whole or not at all, and only its owner can read it: notes are private."""
-    out.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(out.parent)
     with replacing(out) as draft:
         parts: list[Path] = []
         citations, n_records, n_empty = [], 0, 0

@@ -7,6 +7,7 @@ from typing import Literal
 import polars as pl
 import polars.selectors as cs
 
+from reindicate.atomic import make_folder
 from reindicate.errors import ReindicateError
 from reindicate.sql import identifier
 from reindicate.study import StudyFolder
@@ -40,7 +41,7 @@ def export_files(
             raise ReindicateError(
                 f"{folder.results}: has no run {run!r}; take a run_id from its `runs` table"
             )
-        out.mkdir(parents=True, exist_ok=True)
+        make_folder(out)
         # Files are moved in only when all are written, so a failure leaves an earlier export whole.
         with TemporaryDirectory(dir=out, prefix=".") as scratch:
             for name, table in result_tables(connection).items():
