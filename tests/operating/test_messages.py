@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from reindicate.atomic import make_folder, replacing
 from reindicate.errors import ReindicateError
 from reindicate.study import parse_study
 from reindicate_flows.cli import main
@@ -73,3 +74,19 @@ def test_nor_is_one_on_the_command_line(capsys, arguments):
     message = capsys.readouterr().err
     assert "owner:***@localhost" in message
     assert "hunter2" not in message
+
+
+@pytest.mark.parametrize(("out", "cause"), [("study.yml", "is no report"), ("", "is a folder")])
+def test_a_report_replaces_neither_the_study_nor_a_folder(tmp_path, capsys, out, cause):
+    (tmp_path / "study.yml").write_text("name: mine")
+    assert main(["report", str(tmp_path), "--out", str(tmp_path / out)]) == 1
+    assert cause in capsys.readouterr().err
+    assert (tmp_path / "study.yml").read_text() == "name: mine"
+
+
+def test_an_output_of_the_wrong_kind_is_named(tmp_path):
+    with pytest.raises(ReindicateError, match="is a folder; name a file"), replacing(tmp_path):
+        pass
+    (tmp_path / "a").touch()
+    with pytest.raises(ReindicateError, match="is a file, or lies under one"):
+        make_folder(tmp_path / "a" / "b")

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
+from reindicate.atomic import make_folder
 from reindicate.errors import ReindicateError
 from reindicate_flows.commands import STUDY_FILE, StudyPath, app
 
@@ -29,8 +30,11 @@ def report(
     folder = StudyFolder.of(study)
     if run and not out:
         out = folder.root / f"report-{run}.html"
+    if out:
+        _refuse_to_overwrite(out)
     written = [write_report(folder, out, run)]
     if manuscript:
+        make_folder(manuscript)
         written += write_manuscript_files(folder, manuscript, run)
     for path in written:
         print(f"Wrote {path}")
@@ -67,3 +71,13 @@ def export(
         print(f"PostgreSQL schema {target.schema_name!r} is up to date")
     else:
         raise ReindicateError(f"{folder.study_file}: has no publish.postgres; add its schema_name")
+
+
+def _refuse_to_overwrite(out: Path) -> None:
+    """A report may replace a web page, but not the study, its results or its data."""
+    if out.is_dir():
+        raise ReindicateError(f"{out}: is a folder; name a file, such as {out / 'report.html'}")
+    if out.is_file() and out.suffix.lower() not in (".html", ".htm"):
+        with out.open("rb") as file:
+            if file.read(14).lower() not in (b"", b"<!doctype html"):
+                raise ReindicateError(f"{out}: exists and is no report; choose another name")
