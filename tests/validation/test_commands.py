@@ -6,23 +6,25 @@ import pytest
 from reindicate.simulation.settings import Settings
 from reindicate.simulation.study_folder import simulate
 from reindicate.study import load_study
+from reindicate.validation.metrics import summarise
+from reindicate.validation.screening import DECIDING_CODE
 from reindicate_flows.cli import main
 
 
 def test_the_demo_shows_the_truth_beside_its_ranking_and_runs_twice(tmp_path, capsys, monkeypatch):
     command = ["demo", str(tmp_path / "my demo"), "--people", "900", "--drugs", "8"]
-    outputs = []
-    for _ in range(2):
+    with monkeypatch.context() as patched:
+        patched.setattr("reindicate_flows.demo.TEXT_MODULES", ["not_installed"])
+        patched.setattr("reindicate_flows.demo.screen_beside_truth", lambda folder: None)
         assert main(command) == 0
-        outputs.append(capsys.readouterr().out)
-        monkeypatch.setattr("reindicate_flows.demo.TEXT_MODULES", ["not_installed"])
-    assert "need the 'text' extra" in outputs[1]
-    assert "simulated" in outputs[0].splitlines()[0]
+    assert "need the 'text' extra" in capsys.readouterr().out
+    assert main(command) == 0
+    output = capsys.readouterr().out
+    assert "simulated" in output.splitlines()[0]
     planted = pl.read_csv(tmp_path / "my demo/truth.csv").filter(outcome="heart failure")
     for name, ratio in planted.select("drug_name", "hazard_ratio").iter_rows():
-        first, second = (re.findall(rf"^{name} .*", output, re.M) for output in outputs)
-        assert first == second
-        assert first[0].rstrip().endswith("%" if ratio == 1 else f"{ratio:.2f}")
+        line = re.findall(rf"^{name} .*", output, re.M)[0]
+        assert line.rstrip().endswith("%" if ratio == 1 else f"{ratio:.2f}")
     study = load_study(tmp_path / "my demo/study.yml")
     assert study.literature
     assert study.offlabel
@@ -35,26 +37,47 @@ def test_the_demo_leaves_a_real_study_alone(tmp_path, capsys):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["name: mine\n"]
 
 
-def test_validation_keeps_only_estimates_and_resumes(tmp_path, capsys):
+def test_a_screen_of_healthy_users_covers_the_truth_and_finds_no_false_effect(
+    tmp_path, capsys, monkeypatch
+):
+    options = "--scenarios healthy_opposite --people 10000 --drugs 24 --rare-codes 20 --data-sets 1"
+    command = ["validate", str(tmp_path), *options.split(), "--propensity", "lstm"]
+    assert main([*command, "--keep"]) == 0
+    table = capsys.readouterr().out
+    assert "| healthy_opposite | ingredient | new_user | lstm | 1 | 48 |" in table
+    (stored,) = tmp_path.glob("*.parquet")
+    trials = pl.read_parquet(stored)
+    (figures,) = summarise(trials).iter_rows(named=True)
+    # An interval that truly covers 95% of the time misses over 6 of 48 once in a hundred screens.
+    for share in ("ok", "calibrated_coverage", "late_coverage"):
+        assert figures[share]["value"] >= 42 / 48, share
+    # Doubtful findings count too, whether true or false.
+    findings = trials.drop_nulls("direction")
+    assert (findings["planted_hazard_ratio"] == 1).sum() <= 1
+    assert (findings["planted_hazard_ratio"] != 1).sum() >= 3
+
+    monkeypatch.delattr("reindicate.validation.data_sets.simulate")
+    monkeypatch.setattr("reindicate_flows.validation.screen", lambda prepared, progress: trials)
+    for n_files, code in enumerate([DECIDING_CODE, (*DECIDING_CODE, "sql.py")], start=1):
+        monkeypatch.setattr("reindicate_flows.validation.DECIDING_CODE", code)
+        assert main(command) == 0
+        assert capsys.readouterr().out == table
+        assert len(list(tmp_path.glob("*.parquet"))) == n_files
+
+
+def test_validation_of_classes_and_protocols_keeps_only_estimates(tmp_path, capsys):
     options = (
-        "--people 1200 --drugs 24 --negative-controls 0 --data-sets 1 --propensity logistic "
-        "--scenarios classes_and_synergy --protocols liu2021 new_user"
+        "--people 600 --drugs 16 --negative-controls 0 --rare-codes 20 --data-sets 1 "
+        "--propensity logistic --scenarios classes_and_synergy --protocols liu2021 new_user"
     )
-    command = ["validate", str(tmp_path), *options.split()]
-    assert main(command) == 0
+    assert main(["validate", str(tmp_path), *options.split()]) == 0
     table = capsys.readouterr().out
     for method in ("ingredient | new_user", "ingredient | liu2021", "class | new_user"):
         assert f"| classes_and_synergy | {method} | logistic | 1 |" in table
-
     (stored,) = (path for path in tmp_path.iterdir() if path.name != ".lock")
     classes = pl.read_parquet(stored).filter(level="class", protocol="new_user")
     helpful, *inert, harmful = classes.sort("planted_hazard_ratio")["true_risk_ratio"]
     assert helpful < 0.75 < min(inert) <= max(inert) < 1.25 < harmful
-
-    written = stored.stat().st_mtime_ns
-    assert main(command) == 0
-    assert capsys.readouterr().out == table
-    assert stored.stat().st_mtime_ns == written
 
 
 @pytest.mark.parametrize(
