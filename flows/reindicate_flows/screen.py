@@ -74,7 +74,7 @@ def feasibility(folder: StudyFolder, study: Study) -> None:
     study.require(*NEEDED_SECTIONS, command="screen")
     with recorded_run(folder, study, "screen") as run:
         attrition = prepare_cohorts(run)
-        trials = _size_trials(_load_cohorts(run), study)
+        trials = _size_trials(cohorts_of(run), study)
     show("Attrition", attrition_table(attrition))
     if trials.is_empty():
         tell(why_no_trials(attrition, study))
@@ -89,13 +89,13 @@ def _estimates(run: Run) -> dict[str, pl.DataFrame]:
     if frames is not None:
         tell("Reusing the trained model and its estimates: the study and data are unchanged.")
         return frames
-    cohorts = _load_cohorts(run)
-    frames = _estimate_effects(cohorts, _scores(cohorts, run), run.study)
+    cohorts = cohorts_of(run)
+    frames = _estimate_effects(cohorts, trained_models(cohorts, run), run.study)
     checkpoint.save(partial(write_frames, frames))
     return frames
 
 
-def _scores(cohorts: "Cohorts", run: Run) -> "FittedModels":
+def trained_models(cohorts: "Cohorts", run: Run) -> "FittedModels":
     from reindicate.propensity import FittedModels
 
     checkpoint = scores_checkpoint(run)
@@ -110,7 +110,7 @@ def _scores(cohorts: "Cohorts", run: Run) -> "FittedModels":
 
 # The library is imported inside the steps, so that a rerun that reuses them never loads PyTorch.
 @step("Load cohorts")
-def _load_cohorts(run: Run) -> "Cohorts":
+def cohorts_of(run: Run) -> "Cohorts":
     from reindicate.protocols.trials.loading import load_cohorts
 
     with connect(run.folder) as connection:

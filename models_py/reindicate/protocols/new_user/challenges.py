@@ -33,7 +33,7 @@ def challenge_benefits(contexts: Contexts, results: list[TrialResult], runner: R
     ]
     for result, in_class in zip(benefits, runner(_against_class, contexts, tasks), strict=True):
         result.secondary_rows["same_class"] = in_class
-        challenges = {"class_challenge": _class_challenge(result, in_class)}
+        challenges = {"class_challenge": class_challenge(result, in_class)}
         if not study.outcomes[result.outcome].acute:
             challenges["lag_challenge"] = _lag_challenge(result)
         result.row |= challenges | {"challenge": min(challenges.values(), key=WORST_FIRST.index)}
@@ -49,7 +49,7 @@ def _against_class(contexts: Contexts, task: tuple[str, int, int]) -> Row:
         return {"status": failure(error)["status"]}
 
 
-def _class_challenge(result: TrialResult, in_class: Row) -> str:
+def class_challenge(result: TrialResult, in_class: Row) -> str:
     """A class is a small pool, so it fails a drug only when the loss is more than chance."""
     kept = _risk_reduction(in_class)
     if math.isnan(kept):

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from reindicate.estimators.arrays import Array
 from reindicate.estimators.contrasts import Estimate
 from reindicate.estimators.cox import hazard_ratio
 from reindicate.estimators.survival import FollowUp
@@ -40,6 +41,8 @@ def outcome_balance(shared: Population, outcome: int) -> Balance:
 class Emulation:
     balance: Balance
     n_curve_points: int = 1
+    event_day: Array | None = None
+    """Each index date's event day, to be used in place of the outcome's own."""
 
     @property
     def population(self) -> Population:
@@ -48,7 +51,8 @@ class Emulation:
     @cached_property
     def follow_up(self) -> FollowUp:
         cohorts, rows = self.population.context.cohorts, self.population.rows
-        return cohorts.follow_up(rows, cohorts.event_day[rows, self.balance.outcome])
+        own = cohorts.event_day[:, self.balance.outcome]
+        return cohorts.follow_up(rows, (own if self.event_day is None else self.event_day)[rows])
 
     @cached_property
     def risks(self) -> Risks:

@@ -36,10 +36,8 @@ def estimate(
     trials = [trial for trial in cohorts.trials if trial.role in ("reported", "private")]
     tasks = [TrialTask(model, trial.trial_id) for model in contexts for trial in trials]
 
-    pooled = [task for task in tasks if cohorts.trials[task.trial_id].comparator == "pooled"]
-    looks = [replace(task, is_first_look=True) for task in pooled]
-    first_looks = _run(contexts, looks, runner, progress, (0, FIRST_LOOK_SHARE_OF_WORK))
-    audits = _audit_pools(first_looks.values())
+    first_looks = take_first_looks(contexts, tasks, runner, progress)
+    audits = audit_pools(first_looks.values())
     left_out = {
         model: {each: tuple(audit.left_out) for (of, each), audit in audits.items() if of == model}
         for model in contexts
@@ -57,7 +55,7 @@ def estimate(
             result.secondary_rows |= against_whole_pool.secondary_rows
 
     results = [result for run in runs.values() for result in run.results]
-    _judge(results, audits, study)
+    judge(results, audits, study)
     reported = [each for each in results if each.trial.role == "reported"]
     challenge_benefits(contexts, reported, runner)
     drugs = describe_drugs(contexts, [trial for trial in trials if trial.role == "reported"])
@@ -67,6 +65,18 @@ def estimate(
     progress(1)
     rows = [*_rows(reported, audits), *drugs, *synergies]
     return gather([*(run.tables for run in runs.values()), as_tables(rows)])
+
+
+def take_first_looks(
+    contexts: Contexts, tasks: list[TrialTask], runner: Runner, progress: Progress
+) -> dict[tuple[str, int], TrialRun]:
+    """Run the pooled trials against their whole pools, by model and trial."""
+    looks = [
+        replace(task, is_first_look=True)
+        for task in tasks
+        if contexts[task.model].cohorts.trials[task.trial_id].comparator == "pooled"
+    ]
+    return _run(contexts, looks, runner, progress, (0, FIRST_LOOK_SHARE_OF_WORK))
 
 
 def _run(
@@ -83,7 +93,7 @@ def _run(
     return runs
 
 
-def _audit_pools(first_looks: Iterable[TrialRun]) -> Audits:
+def audit_pools(first_looks: Iterable[TrialRun]) -> Audits:
     audits = {}
     results = [result for run in first_looks for result in run.results]
     for family in _grouped(results, "propensity_model", "outcome"):
@@ -92,7 +102,7 @@ def _audit_pools(first_looks: Iterable[TrialRun]) -> Audits:
     return audits
 
 
-def _judge(results: list[TrialResult], audits: Audits, study: Study) -> None:
+def judge(results: list[TrialResult], audits: Audits, study: Study) -> None:
     """Record the facts from which the dbt model `verdicts` gives each trial its verdict."""
     families = _grouped(results, "propensity_model", "comparator", "outcome")
     for family in families:

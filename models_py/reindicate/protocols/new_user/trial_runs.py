@@ -76,7 +76,7 @@ def run_trial(contexts: Contexts, task: TrialTask) -> TrialRun:
                     controls = estimate_controls(shared)
             n_curve_points = N_CURVE_POINTS if is_described else 1
             emulation = Emulation(outcome_balance(shared, outcome), n_curve_points)
-            _measure(emulation, controls, result, task.is_first_look)
+            measure(emulation, controls, result, task.is_first_look)
         except NUMERICAL_ERRORS as error:
             result = TrialResult(trial, outcome, key, defaults | failure(error))
         else:
@@ -87,7 +87,7 @@ def run_trial(contexts: Contexts, task: TrialTask) -> TrialRun:
     return TrialRun([results[each] for each in outcomes], as_tables(rows), fit)
 
 
-def _measure(
+def measure(
     emulation: Emulation, controls: Controls | None, result: TrialResult, is_first_look: bool
 ) -> None:
     population, summary = emulation.population, emulation.summary()
