@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from cyclopts import CycloptsError
 
 from reindicate.errors import ReindicateError, without_passwords
-from reindicate_flows.commands import app, evidence, results, simulation, study  # noqa: F401
+from reindicate_flows.commands import app, evidence, results, runs, simulation, study  # noqa: F401
 
 FAILED, MISUSED, INTERRUPTED = 1, 2, 130
 

@@ -116,6 +116,19 @@ def test_a_column_that_a_later_release_adds_reaches_an_existing_table(published,
     assert ask("select e_value from older.latest_effect_estimates") == [(0.25,)]
 
 
+def test_old_runs_follow_stricter_settings_and_a_removed_run_leaves(published, ask):
+    exact = store(published, 1, effect_estimates=[trial("few", **arms(1003, 3))])
+    publish_postgres(published, Postgres(schema_name="changing"))
+    counts = "select n_users, events_users from changing.effect_estimates where drug_id = 'few'"
+    assert ask(counts) == [(1003, 3)]
+    published.study_file.write_text("name: made up\npublish: {postgres: {schema_name: changing}}")
+    assert main(["export", str(published.root), "--postgres"]) == 0
+    assert ask(counts) == [(1005, None)]
+    assert main(["runs", "remove", exact, str(published.root)]) == 0
+    assert ask(counts) == []
+    assert ask("select run_number from changing.latest_runs") == [(2,)]
+
+
 def test_another_studys_schema_is_left_alone(published, ask):
     target = Postgres(schema_name="taken")
     publish_postgres(published, target)

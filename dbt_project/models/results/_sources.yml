@@ -33,6 +33,10 @@ sources:
         columns:
           - {name: min_cell_count, data_type: bigint}
           - {name: round_to, data_type: bigint}
+      - name: removed_runs
+        description: One row per run that was removed, and so is never restored.
+        columns:
+          - {name: run_id, data_type: varchar}
 
   - name: dry_run
     description: Frames that are shown and never stored, so dbt has no table to read.
