@@ -14,7 +14,8 @@ INTRODUCTION = f"""# Result tables
 Generated from the marts' YAML by `python docs/reference/generate_results.py`.
 
 These are the tables of `results.duckdb`. Each has a `latest_` view that holds the newest run alone.
-A null is a figure that is [suppressed](../results.md#small-counts), or that could not be estimated.
+A null is a figure that is [hidden](../results.md#small-counts), or that could not be estimated.
+Counts of people are rounded.
 A trial is identified by {", ".join(f"`{column}`" for column in TRIAL)}, which are described
 under `effect_estimates` and called *trial key* elsewhere.
 

@@ -178,21 +178,28 @@ models:
         description: Upper 95% limit of the hazard ratio.
       - name: risk_ratio
         data_type: double
+        # A meta-analysis takes the standard error from the limits, which are close in a large trial.
+        meta: &ratio_digits {digits: "if(least(events_users, events_comparators) < 1000, 3, 4)"}
         description: Adjusted risk, users over comparators.
       - name: rr_ci_lower
         data_type: double
+        meta: *ratio_digits
         description: Lower 95% limit of the risk ratio.
       - name: rr_ci_upper
         data_type: double
+        meta: *ratio_digits
         description: Upper 95% limit of the risk ratio.
       - name: calibrated_risk_ratio
         data_type: double
+        meta: *ratio_digits
         description: The risk ratio less the bias that negative controls show.
       - name: calibrated_ci_lower
         data_type: double
+        meta: *ratio_digits
         description: Lower 95% limit of the calibrated risk ratio.
       - name: calibrated_ci_upper
         data_type: double
+        meta: *ratio_digits
         description: Upper 95% limit of the calibrated risk ratio.
       - &e_value
         name: e_value
