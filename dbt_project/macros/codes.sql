@@ -3,6 +3,11 @@
     nullif(regexp_replace(trim({{ text }}), '^(\d+)\.0+$', '\1'), '')
 {%- endmacro %}
 
+{# What the data quality report calls a fill's code. #}
+{% macro drug_code_label(ndc, concept_id) -%}
+    coalesce({{ clean_id(ndc) }}, 'concept ' || nullif({{ concept_id }}, 0), '(empty)')
+{%- endmacro %}
+
 {# OMOP's names for ICD-9-CM, and for ICD-10 with its national versions. #}
 {% macro icd_vocabularies() -%}
     ('ICD9CM', 'ICD10CM', 'ICD10', 'ICD10GM', 'ICD10CN', 'CIM10', 'KCD7')

@@ -3,7 +3,6 @@
 import shutil
 
 from reindicate.evidence.joint import link_evidence
-from reindicate.evidence.literature.map_page import FILE_NAME as DRUG_MAP
 from reindicate.report import write_report
 from reindicate.study import Study, StudyFolder
 from reindicate.warehouse.results import publish
@@ -11,7 +10,7 @@ from reindicate.warehouse.results.history import delete_run, list_runs, require_
 from reindicate.warehouse.results.postgres import publish_postgres, remove_from_postgres
 from reindicate.warehouse.results.publish import is_behind_settings
 from reindicate.warehouse.results.run import study_lock
-from reindicate_flows.publishing import tell_waiting
+from reindicate_flows.publishing import DRUG_MAP, tell_waiting
 from reindicate_flows.steps import tell
 
 

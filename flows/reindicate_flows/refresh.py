@@ -39,7 +39,7 @@ def prepare_cohorts(run: Run) -> pl.DataFrame:
     matches = tables["code_set_matches"]
     is_control = pl.col("role") == "negative_control"
     show("People matched by each code set", matches_table(matches.filter(~is_control)))
-    if run.study.negative_controls:
+    if matches.filter(is_control).height:
         tell(control_matches(matches.filter(is_control)))
     for line in match_warnings(matches) + quality_warnings(tables["data_quality"]):
         warn(line)

@@ -15,6 +15,8 @@ from reindicate_flows.cli import main
 from tests.results.made_up import AWKWARD_NAMES, query
 
 STUDY_NAME = " ".join(AWKWARD_NAMES)
+RARE_NDC = "99999000011"
+"""Unmapped, and filled 24 times by one person."""
 OUTCOME_NAME = "=failure <b>of</b> {{ the }} 'heart'"
 
 
@@ -44,6 +46,10 @@ def awkward_study(root):
     products = pl.read_csv(crosswalk, infer_schema=False)
     renamed = dict(zip(products["ingredient_name"].unique().sort(), AWKWARD_NAMES, strict=False))
     products.with_columns(pl.col("ingredient_name").replace(renamed)).write_csv(crosswalk)
+    fills = next((root / "claims").rglob("drug*.csv"))
+    refills = pl.read_csv(fills, infer_schema=False).head(1).with_columns(NDCNUM=pl.lit(RARE_NDC))
+    with fills.open("a") as file:
+        pl.concat([refills] * 24).write_csv(file, include_header=False)
     # Linked, so that a copy of the study has the very same input files, and so nothing to rebuild.
     for name in ("claims", "vocabulary"):
         (root / name).symlink_to((root / name).rename(root.with_name(f"{root.name}-{name}")))

@@ -13,6 +13,7 @@ from tests.results.made_up import AWKWARD_NAMES, query
 from tests.results.processes import reindicate
 from tests.results.studies import (
     OUTCOME_NAME,
+    RARE_NDC,
     STUDY_NAME,
     edit_study,
     latest_estimates,
@@ -57,6 +58,21 @@ def test_results_describe_themselves(screened):
     edit_study(screened, source={"name": "ccae"})
     screen(screened)
     assert set(latest_estimates(screened)["database"]) == {"ccae"}
+
+
+def test_many_rows_of_few_people_are_hidden(first_screen):
+    folder = first_screen[0]
+    with connect(folder) as warehouse:
+        rare = warehouse.sql("from estimates.data_quality where detail = ?", params=[RARE_NDC]).pl()
+        starts = warehouse.sql("from estimates.attrition where unit = 'index_dates'").pl()
+        lost = warehouse.sql(
+            "select count(*), count(distinct person_id) from cohorts.drug_starts "
+            "where failed_rule = 'baseline' and level = 'ingredient'"
+        ).fetchall()
+    assert rare["n_rows", "n_rows_people"].rows() == [(24, 1)]
+    assert RARE_NDC not in folder.report.read_text()
+    assert lost[0] in starts["n_lost", "n_lost_people"].rows()
+    assert (starts["n_remaining_people"] < starts["n_remaining"]).all()
 
 
 def test_no_published_column_names_a_person(first_screen):

@@ -19,7 +19,7 @@ diagnosis_codes as (
 codes as (
     select
         'drugs' as domain,
-        coalesce({{ clean_id('ndc') }}, 'concept ' || nullif(concept_id, 0), '(empty)') as code,
+        {{ drug_code_label('ndc', 'concept_id') }} as code,
         why_unmapped is null as is_mapped,
         n_rows
     from fills

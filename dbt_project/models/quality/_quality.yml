@@ -10,6 +10,9 @@ models:
   - name: drug_measures
     description: The rows of data_quality on supplies, duplicates, billed drugs and mapping by year.
     config: {materialized: ephemeral}
+  - name: unmapped_codes
+    description: The commonest unmapped codes, with their rows and people. One row per domain and code.
+    config: {materialized: ephemeral}
   - name: row_fates
     description: One row per raw table and reason for dropping rows; null for those kept.
     config: {materialized: view}

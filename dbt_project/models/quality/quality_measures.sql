@@ -63,10 +63,11 @@ measures as (
     select
         domain as source_table,
         'unmapped_code' as measure,
-        left(unnest(commonest_unmapped).code, 40) as detail,
+        left(code, 40) as detail,
         'info' as severity,
-        unnest(commonest_unmapped).n_rows as n_rows
-    from {{ ref('mapping_rates') }}
+        n_rows,
+        n_people as n_rows_people
+    from {{ ref('unmapped_codes') }}
     union all by name
     select
         domain as source_table,
@@ -86,7 +87,7 @@ measures as (
     where source_table is null
 )
 
-select source_table, measure, detail, severity, n_rows::bigint as n_rows
+select source_table, measure, detail, severity, n_rows::bigint as n_rows, n_rows_people
 from measures
 where
     n_rows > 0

@@ -1,3 +1,4 @@
+-- noqa: disable=structure.using
 with judged as (
     select
         trials.*,

@@ -6,11 +6,11 @@ with runs as (
 
 -- Stored format 1 had no round_to. Its runs take the default.
 with_stricter_limits as (
-    select runs.* replace (
+    select
+        runs.* exclude (min_cell_count, round_to),
         greatest(runs.min_cell_count, present.min_cell_count) as min_cell_count,
         greatest(coalesce(runs.round_to, if(runs.min_cell_count > 1, 5, 1)), present.round_to)
             as round_to
-    )
     from runs
     left join {{ source('publishing', 'settings') }} as present on true
 )

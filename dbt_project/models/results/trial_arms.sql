@@ -1,3 +1,4 @@
+-- noqa: disable=structure.using
 select
     {{ trial_key() }},
     exact.n_users as trial_n_users,

@@ -1,3 +1,4 @@
+-- noqa: disable=structure.using
 with least_balanced as (
     select
         {{ trial_key() }},
@@ -10,7 +11,8 @@ with least_balanced as (
 ),
 
 diagnostics as (
-    select * from {{ stored('trial_diagnostics') }} as stored
+    select stored.*, least_balanced.hides_least_balanced
+    from {{ stored('trial_diagnostics') }} as stored
     left join least_balanced using ({{ trial_key() }})
 )
 

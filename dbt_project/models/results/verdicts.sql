@@ -46,7 +46,9 @@ doubted as (
                         || '`acute: true` on the outcome.'
             end,
             case
-                when calibration = 'screen' and if(direction = 'benefit', ci_upper >= 0, ci_lower <= 0)
+                when
+                    calibration = 'screen'
+                    and if(direction = 'benefit', ci_upper >= 0, ci_lower <= 0)
                     then 'It appears only after calibration by negative controls.'
             end,
             case pool_audit
@@ -73,7 +75,7 @@ decided as (
     select
         *,
         case
-            when status is distinct from 'ok' then 'unreliable'
+            when coalesce(status, '') <> 'ok' then 'unreliable'
             when direction is null then 'no_clear_effect'
             when doubts <> '' then 'doubtful'
             when direction = 'benefit' then 'candidate'

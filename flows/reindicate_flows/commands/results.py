@@ -1,11 +1,14 @@
 """Commands that read published results."""
 
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from reindicate.atomic import make_folder
 from reindicate.errors import ReindicateError
 from reindicate_flows.commands import STUDY_FILE, StudyPath, app
+
+if TYPE_CHECKING:
+    from reindicate.study import StudyFolder
 
 
 @app.command
@@ -25,9 +28,8 @@ def report(
         run: The run_id to report on. By default, the newest run of each kind.
     """
     from reindicate.report import write_manuscript_files, write_report
-    from reindicate.study import StudyFolder
 
-    folder = StudyFolder.of(study)
+    folder = _meeting_present_settings(study)
     if run and not out:
         out = folder.root / f"report-{run}.html"
     if out:
@@ -57,11 +59,11 @@ def export(
         run: A run_id, all, or latest (the newest run of each kind).
         postgres: Send every run to publish.postgres instead.
     """
-    from reindicate.study import StudyFolder, load_study
+    from reindicate.study import load_study
     from reindicate.warehouse.results import export_files
     from reindicate.warehouse.results.postgres import publish_postgres
 
-    folder = StudyFolder.of(study)
+    folder = _meeting_present_settings(study)
     if not postgres:
         out = out or folder.root / "export"
         files = export_files(folder, out, format, run)
@@ -81,3 +83,16 @@ def _refuse_to_overwrite(out: Path) -> None:
         with out.open("rb") as file:
             if file.read(14).lower() not in (b"", b"<!doctype html"):
                 raise ReindicateError(f"{out}: exists and is no report; choose another name")
+
+
+def _meeting_present_settings(study: Path) -> "StudyFolder":
+    """The study's folder, whose results may have been sent there without a study file."""
+    from reindicate.study import StudyFolder, load_study
+    from reindicate_flows.history import apply_present_settings
+    from reindicate_flows.launch import redacting_errors
+
+    folder = StudyFolder.of(study)
+    if folder.study_file.is_file() and folder.study_file != folder.results:
+        settings = load_study(folder.study_file)
+        redacting_errors(lambda: apply_present_settings(folder, settings), folder)
+    return folder

@@ -18,7 +18,7 @@ from prefect.client.schemas.schedules import CronSchedule
 from prefect.runner import Runner
 from prefect.states import Completed, State
 
-from reindicate.errors import ReindicateError
+from reindicate.errors import ReindicateError, without_passwords
 from reindicate.fingerprints import fingerprint
 from reindicate.study import Study, StudyFolder, load_study
 from reindicate_flows.server.catalog import FLOWS, ServedFlow, flows_for
@@ -76,7 +76,8 @@ async def _serve(studies: list[ServedStudy], address: str, cron: CronSchedule | 
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         for stop in (signal.SIGINT, signal.SIGHUP):
             signal.signal(stop, lambda *_: signal.raise_signal(signal.SIGTERM))
-        print(f"Open {address}/deployments to start a run. Ctrl-C stops serving.", flush=True)
+        page = without_passwords(f"{address}/deployments")
+        print(f"Open {page} to start a run. Ctrl-C stops serving.", flush=True)
         upkeep = asyncio.create_task(_keep_current(client, studies))
         await runner.start()
         upkeep.cancel()

@@ -83,6 +83,12 @@ losses as (
     where level = 'combination'
 ),
 
+lost_starts as (
+    select lost_at, count(distinct person_id) as n_people from starts
+    where level = 'ingredient'
+    group by all
+),
+
 units as (
     select units.*
     from settings
@@ -101,10 +107,17 @@ select
     (row_number() over (partition by units.unit order by rules.step))::integer as step,
     rules.rule,
     coalesce(sum(losses.n) filter (losses.lost_at > rules.step), 0)::bigint as n_remaining,
-    coalesce(sum(losses.n) filter (losses.lost_at = rules.step), 0)::bigint as n_lost
+    coalesce(sum(losses.n) filter (losses.lost_at = rules.step), 0)::bigint as n_lost,
+    -- A person has an index date for each drug, and counts are judged small by their people.
+    (
+        select sum(lost.n)::bigint from losses as lost
+        where lost.unit = 'people' and lost.lost_at > rules.step
+    ) as n_remaining_people,
+    if(units.unit = 'index_dates', any_value(lost_starts.n_people), null) as n_lost_people
 from units
 inner join rules on rules.step between units.first_step and units.last_step
 left join losses on units.unit = losses.unit
+left join lost_starts on rules.step = lost_starts.lost_at
 where units.is_shown and rules.rule is not null
 group by units.unit, rules.step, rules.rule
 order by units.unit, rules.step

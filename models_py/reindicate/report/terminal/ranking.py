@@ -48,6 +48,8 @@ def show_ranking(
             output.tell(line)
     if caveat:
         output.warn(caveat)
+    if study.publish.min_cell_count <= 1:
+        output.warn("No small count is hidden (publish.min_cell_count): do not share the results.")
     if is_simulated:
         output.tell("These claims are simulated.")
     output.tell(f"Results: {folder.results}")
