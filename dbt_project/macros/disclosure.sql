@@ -70,3 +70,13 @@ coalesce({{ rounded('(' ~ share ~ ' * ' ~ total ~ ')') }} / nullif({{ rounded(to
 {% macro significant(value, digits) -%}
 printf('%.*e', {{ digits }} - 1, {{ value }})::double
 {%- endmacro %}
+
+{# The exact SMD of a yes/no covariate would undo the rounding of its means, so they give it. #}
+{% macro rounded_smd(smd, p, q) -%}
+{%- set variance = '(%s * (1 - %s) + %s * (1 - %s)) / 2' % (p, p, q, q) -%}
+if(
+    min_cell_count > 1 and n_with_users is not null,
+    {{ significant('(%s - %s) / sqrt(greatest(%s, 1e-8))' % (p, q, variance), 3) }},
+    {{ smd }}
+)
+{%- endmacro %}
