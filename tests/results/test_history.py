@@ -60,9 +60,9 @@ def test_an_export_and_the_report_follow_settings_that_were_since_made_stricter(
     store(published, 1, effect_estimates=[trial("few", **arms(1003, 3))])
     published.study_file.write_text("name: made up\npublish: {min_cell_count: 1}")
     assert main(["report", str(published.root)]) == 0
-    assert "1,003" in published.report.read_text()
+    assert "must not be shared" in published.report.read_text().partition("<section")[0]
     published.study_file.write_text("name: made up")
     assert main(["export", str(published.root)]) == 0
     exported = pl.read_csv(published.root / "export/effect_estimates.csv")
     assert exported["n_users", "events_users"].rows() == [(1005, None)]
-    assert "1,003" not in published.report.read_text()
+    assert "must not be shared" not in published.report.read_text()

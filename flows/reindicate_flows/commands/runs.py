@@ -4,12 +4,12 @@ from cyclopts import App
 
 from reindicate_flows.commands import STUDY_FILE, StudyPath, app, read_study
 
-runs = App(name="runs", help="List the stored runs, or remove one.")
-app.command(runs)
+group = App(name="runs", help="List the stored runs, or remove one.")
+app.command(group)
 
 
-@runs.default
-def list_them(study: StudyPath = STUDY_FILE, /) -> None:
+@group.default
+def runs(study: StudyPath = STUDY_FILE, /) -> None:
     from reindicate.report.terminal.runs import runs_table
     from reindicate.study import StudyFolder
     from reindicate.warehouse.results.history import list_runs
@@ -18,7 +18,7 @@ def list_them(study: StudyPath = STUDY_FILE, /) -> None:
     show("Runs", runs_table(list_runs(StudyFolder.of(study))))
 
 
-@runs.command
+@group.command
 def remove(run_id: str, study: StudyPath = STUDY_FILE, /) -> None:
     """Delete a run from the warehouse, results.duckdb, the report and PostgreSQL.
 
