@@ -20,3 +20,15 @@
 
 {# The version hint of a claim from October 2019 on, whose ICD-10 codes CCS may not know. #}
 {% macro after_ccs() %}-11{% endmacro %}
+
+{# One spelling for a unit: mg/dL, MG/DL and mg / dl are the same. Null for none. #}
+{% macro clean_unit(text) -%}
+    nullif(
+        replace(
+            regexp_replace(regexp_replace(lower({{ text }}), '[\s\[\]]', '', 'g'), '^[µμ]|^mc', 'u'),
+            'percent',
+            '%'
+        ),
+        ''
+    )
+{%- endmacro %}

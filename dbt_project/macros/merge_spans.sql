@@ -9,6 +9,7 @@ select
     start_date,
     coalesce(lead(covered_until) over in_order, last_stop_date) as stop_date,
     {% if latest %}latest_value as {{ latest }},{% endif %}
+    covered_until as previous_stop_date,
     covered_until is null as is_first
 from (
     select

@@ -11,6 +11,7 @@ from pydantic_core import to_jsonable_python
 
 from reindicate.study import Study
 from reindicate.study.code_sets import CodeSet
+from reindicate.study.criteria import Criterion
 from reindicate.study.loading import MAX_BYTES, MAX_DEPTH
 
 PAGE = Path(__file__).with_name("study.md")
@@ -38,7 +39,7 @@ def nested_model(field: FieldInfo) -> type[BaseModel] | None:
 
 
 def is_plain_code_set(model: type[BaseModel]) -> bool:
-    return model.model_fields.keys() == CodeSet.model_fields.keys()
+    return model.model_fields.keys() <= CodeSet.model_fields.keys() and issubclass(model, Criterion)
 
 
 def row(name: str, field: FieldInfo) -> str:

@@ -28,6 +28,7 @@ ATC = {
 }
 CODES = ["4140", "4280", "25000", "5859", "3804"]
 DISEASE, OUTCOME, DIABETES, KIDNEY, EARWAX = CODES
+BYPASS, HBA1C = "33533", "4548-4"  # Everyone in hospital has a bypass on their first day.
 MACROS = ["codes", "item_name", "merge_spans", "n_buckets"]
 STUDY = {
     "name": "test",
@@ -50,6 +51,15 @@ class Person:
     fills: list = field(default_factory=list)  # (day, drug, days' supply, is_systemic)
     stays: list = field(default_factory=list)  # (first day, last day)
     death: int | None = None
+
+    @property
+    def results(self):
+        """A test on each day with a diagnosis, as (day, value)."""
+        return sorted({(day, (7 * day + self.person_id) % 10) for day, _, _ in self.claims})
+
+
+def is_primary(day):
+    return day % 3 > 0
 
 
 def random_people(seed, n_people=300):
@@ -100,20 +110,32 @@ def omop_tables(people):
             (number, 9, code, None, None, code, code) for number, code in enumerate(CODES)
         ],
         "condition_occurrence(person_id bigint, condition_date date, condition_code_id int,"
-        " is_inpatient boolean)": [
-            (p.person_id, on(day), CODES.index(code), is_inpatient)
+        " is_inpatient boolean, is_primary boolean)": [
+            (p.person_id, on(day), CODES.index(code), is_inpatient, is_primary(day))
             for p in people
             for day, code, is_inpatient in p.claims
         ],
         "procedure_codes_read(procedure_code_id int, code varchar, concept_id int,"
-        " source_concept_id int, group_id varchar, group_name varchar)": [],
+        " source_concept_id int, group_id varchar, group_name varchar)": [
+            (0, BYPASS, None, None, "bypass", "bypass")
+        ],
+        "measurement_codes_read(measurement_code_id int, test_id varchar, code varchar,"
+        " concept_id int, name varchar, unit varchar, n_rows int)": [
+            (0, "test", HBA1C, None, "HbA1c", "%", 1)
+        ],
+        "measurement(person_id bigint, measurement_date date, measurement_code_id int,"
+        " value double)": [
+            (p.person_id, on(d), 0, value) for p in people for d, value in p.results
+        ],
         "icd_equivalents(concept_id int, icd_version int, code varchar)": [],
         "observation(person_id bigint, observation_date date, concept_id int,"
         " is_inpatient boolean)": [],
         "concept(concept_id int, vocabulary_id varchar, concept_code varchar)": [],
         "concept_relationship(concept_id_1 int, concept_id_2 int, relationship_id varchar)": [],
         "procedure_occurrence(person_id bigint, procedure_date date, procedure_code_id int,"
-        " is_inpatient boolean)": [],
+        " is_inpatient boolean)": [
+            (p.person_id, on(start), 0, True) for p in people for start, _ in p.stays
+        ],
         "inpatient_stay(person_id bigint, start_date date, end_date date)": [
             (p.person_id, on(start), on(end)) for p in people for start, end in p.stays
         ],

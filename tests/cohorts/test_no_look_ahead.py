@@ -3,10 +3,20 @@
 import random
 from dataclasses import replace
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.cohorts.population import add_random_events, build, on, random_people, rows, study_with
+from tests.cohorts.population import (
+    BYPASS,
+    HBA1C,
+    add_random_events,
+    build,
+    on,
+    random_people,
+    rows,
+    study_with,
+)
 
 SECTIONS = {
     "candidates": {"levels": ["ingredient", "class", "combination"], "min_users": 1},
@@ -15,6 +25,16 @@ SECTIONS = {
     "eligibility": {
         "exclude_conditions": [{"name": "kidney disease", "icd9": ["585"]}],
         "exclude_drugs": ["plain"],
+    },
+}
+RECURRENT = SECTIONS | {
+    "design": {"washout_days": 4, "gap_days": 2},
+    "disease": {"any_of": [{"icd9": ["250"]}, {"drugs": ["gamma"]}], "min_claims": 2},
+    "candidates": SECTIONS["candidates"] | {"groups": {"pair": ["beta", "omega"]}},
+    "covariates": [{"name": "repeated", "icd9": ["428", "585"], "min_claims": 2}],
+    "eligibility": {
+        "require": [{"name": "tested", "measurement": {"loinc": HBA1C}, "window": [-25, 0]}],
+        "exclude_conditions": [{"name": "bypass", "procedures": BYPASS, "window": [-5, -1]}],
     },
 }
 QUERIES = [
@@ -58,15 +78,20 @@ def both_pasts(seed, day, study):
     people, rng = random_people(seed, 600), random.Random(seed)
     others = [with_another_future(p, day, rng) for p in people[:N_CHANGED]] + people[N_CHANGED:]
     past = f"where index_date <= '{on(day)}' and person_id < {N_CHANGED} order by all"
-    for population in (people, others):
-        with build(population, study) as connection:
+    with build(people, study) as first, build(others, study) as second:
+        # A test's levels are chosen once for the whole study, as the drugs that are tried are.
+        levels = [{*rows(each, "select code from result_levels")} for each in (first, second)]
+        for connection in (first, second):
+            for code in levels[0] ^ levels[1]:
+                connection.execute("delete from covariate_definitions where code = ?", code)
             yield [rows(connection, f"{query} {past}") for query in QUERIES]
 
 
-@settings(max_examples=6, deadline=None, derandomize=True)
+@pytest.mark.parametrize("sections", [SECTIONS, RECURRENT], ids=["first use", "washout"])
+@settings(max_examples=3, deadline=None, derandomize=True)
 @given(seed=st.integers(0, 10**6), day=st.integers(28, 45))
-def test_the_future_changes_neither_eligibility_nor_covariates(seed, day):
-    first, second = both_pasts(seed, day, study_with(**SECTIONS))
+def test_the_future_changes_neither_eligibility_nor_covariates(sections, seed, day):
+    first, second = both_pasts(seed, day, study_with(**sections))
     assert all(first)
     assert first == second
 

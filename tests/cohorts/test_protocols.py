@@ -5,12 +5,29 @@ from collections import defaultdict
 import pytest
 
 from tests.cohorts.plain_protocol import PlainProtocol
-from tests.cohorts.population import DAY_ZERO, KIDNEY, build, random_people, rows, study_with
+from tests.cohorts.population import BYPASS, DAY_ZERO, HBA1C, build, random_people, rows, study_with
 
 EVERY_LEVEL = {"levels": ["ingredient", "class", "combination"], "max_combinations": 6}
 EVERY_STRATEGY = {"strategies": ["pooled", "same_class", "named"], "drugs": ["alpha", "delta"]}
 STRICT_OUTCOME = {"name": "failure", "icd9": ["428"], "setting": "inpatient", "lag_days": 5}
 CONFIRMED_OUTCOME = {"name": "failure", "icd9": ["428"], "min_claims": 2, "lag_days": 2}
+GROUPS = {"ours": ["alpha", "plain"], "others": ["beta", "delta", "omega"]}
+
+
+def result_above(limit):
+    return {"measurement": {"loinc": [HBA1C], "above": limit}}
+
+
+COMPOSITE_OUTCOME = {
+    "name": "composite",
+    "setting": "inpatient",
+    "any_of": [
+        {"icd9": ["428"], "position": "primary"},
+        {"procedures": [BYPASS]},
+        {**result_above(6), "min_claims": 2, "max_days_apart": 8},
+        {"death": True},
+    ],
+}
 STUDIES = {
     "defaults": ({}, {}),
     "every level and strategy": (
@@ -31,7 +48,29 @@ STUDIES = {
             "candidates": {"min_users": 40},
             "comparator": {"exclude": ["beta"]},
         },
-        {"excluded_code": KIDNEY, "excluded_drug": "omega"},
+        {"excluded_drug": "omega"},
+    ),
+    "a washout and groups": (
+        {
+            "design": {"washout_days": 4, "gap_days": 2},
+            "candidates": EVERY_LEVEL | {"groups": GROUPS},
+            "comparator": EVERY_STRATEGY | {"drugs": ["others"]},
+            "outcomes": [COMPOSITE_OUTCOME | {"prior": "allow"}],
+        },
+        {},
+    ),
+    "events of every kind": (
+        {
+            "disease": {"any_of": [{"icd9": ["250", "585"]}, {"drugs": ["ours"]}], "min_claims": 2},
+            "candidates": {"groups": GROUPS},
+            "eligibility": {
+                "sex": "female",
+                "require": [{"name": "tested", **result_above(0), "window": [-25, -1]}],
+                "exclude_conditions": [{"name": "x", "procedures": [BYPASS], "window": [-9, 0]}],
+            },
+            "outcomes": [COMPOSITE_OUTCOME],
+        },
+        {},
     ),
     "liu2021": ({"design": {"protocol": "liu2021"}}, {}),
     "liu2021 at every level": (
@@ -68,7 +107,7 @@ def test_tried_drugs_and_their_index_dates(built):
         found[drug].append((person.person_id, day))
     tried = rows(connection, "select drug_id, level from exposures where is_tried")
     assert {drug for drug, _ in tried} == plain.tried
-    assert {level for _, level in tried} == set(plain.study.candidates.levels)
+    assert {level for _, level in tried} - {"group"} == set(plain.study.candidates.levels)
     assert found.keys() >= plain.tried | plain.common
     assert found == {drug: sorted(plain.starts[drug].items()) for drug in found}
 
@@ -93,17 +132,19 @@ def test_covariates(built):
     query = """map(list(code), list(days_since)) from index_dates
         join covariates using (index_id, person_id) join covariate_definitions using (covariate_id)
         group by all"""
+    levels = rows(connection, "select code, lowest_value from result_levels")
+    assert len(levels) > 5
     for person, drug, day, covariates in index_dates(connection, plain, query):
-        assert covariates == plain.covariates(person, day, plain.members[drug])
+        assert covariates == plain.covariates(person, day, plain.members[drug], levels)
 
 
 def test_trial_arms(built):
     connection, plain = built
     members = defaultdict(list)
-    query = """select trial_id, is_user, person_id, drug_id
+    query = """select trial_id, is_user, person_id, drug_id, days_on_treatment
         from trial_members join index_dates using (index_id)"""
-    for trial_id, is_user, person_id, drug in rows(connection, query):
-        members[trial_id, is_user].append((person_id, drug))
+    for trial_id, is_user, *member in rows(connection, query):
+        members[trial_id, is_user].append(tuple(member))
     trials = rows(
         connection,
         """select trial_id, drug_id, comparator, trials.n_users, n_eligible_comparators

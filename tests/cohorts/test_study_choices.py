@@ -1,10 +1,12 @@
 """Naming drugs, studying everyone, call-outs and the sampling of comparators."""
 
+from dataclasses import replace
+
 import duckdb
 import pytest
 
 from reindicate.study import Study
-from tests.cohorts.population import DISEASE, Person, build, random_people, rows, study_with
+from tests.cohorts.population import DISEASE, HBA1C, Person, build, random_people, rows, study_with
 
 PEOPLE = random_people(0)
 EVERY_LEVEL = ["ingredient", "class", "combination"]
@@ -78,7 +80,7 @@ def test_settings_without_effect_are_called_out():
     )
     assert {name: problem.split(":")[0] for name, _, problem in found if problem} == {
         "absent": "matches nobody",
-        "unconfirmed": "has no events under its setting and min_claims",
+        "unconfirmed": "has no events under its setting, position and min_claims",
         "nothing": "matches no drug in the vocabulary",
         "alpha": "is not tried",
     }
@@ -138,3 +140,71 @@ def test_the_built_in_controls_are_the_default_and_give_way():
     assert "presbyopia" in names()
     assert len(names(outcomes=[{"name": "presbyopia", "icd9": ["367.4"]}])) == len(names()) - 1
     assert names(negative_controls=[]) == names(design={"protocol": "liu2021"}) == []
+
+
+def test_a_group_stands_wherever_a_drug_is_named():
+    groups = {"Ours": ["Alphaine", "plain"], "theirs": "C07AB", "rest": ["gamma"]}
+    study = study_with(
+        candidates={"groups": groups, "only": ["ours"]},
+        comparator={"strategies": ["named"], "drugs": ["Theirs"]},
+        eligibility={"exclude_drugs": ["rest"]},
+    )
+    with build(random_people(0), study) as connection:
+        tried = "select level, drug_name from exposures where is_tried"
+        assert rows(connection, tried) == [("group", "Ours")]
+        compared = "from trial_comparators join exposures using (exposure_id) where trial_id = 0"
+        assert rows(connection, f"select drug_id {compared} order by 1") == [("delta",), ("omega",)]
+        lost = "select n_lost > 0 from cohort_attrition where rule = 'No excluded drug'"
+        assert rows(connection, f"{lost} and unit = 'groups'") == [(False,)]
+        assert rows(connection, f"{lost} and unit = 'people'") == [(True,)]
+
+
+def test_each_rule_and_each_prior_outcome_is_a_line_of_attrition():
+    disease = {"name": "heart disease", "icd9": ["414"]}
+    study = study_with(
+        outcomes=[disease, disease | {"name": "another episode", "prior": "allow"}],
+        eligibility={
+            "sex": "male",
+            "require": [{"name": "alpha", "drugs": "alpha", "window": [-20, -1]}],
+            "exclude_conditions": [{"name": "diabetes", "icd9": "250"}],
+        },
+    )
+    with build(random_people(0), study) as connection:
+        lines = "select rule, n_lost, n_remaining from cohort_attrition where unit like 'index%'"
+        lost = {rule: counts for rule, *counts in rows(connection, lines)}
+        problems = dict(
+            rows(connection, "select (role, name), problem from cohort_code_set_matches")
+        )
+        [(n_index_dates,)] = rows(connection, "select count(*) from index_dates")
+    for rule in ("Male", "With alpha on days -20 to -1", "No diabetes by the index date"):
+        assert min(lost[rule]) > 0
+    assert lost["No prior heart disease"] == [n_index_dates, 0]
+    assert "No prior another episode" not in lost
+    assert "set `prior: allow`" in problems["outcome", "heart disease"]
+    assert problems["outcome", "another episode"] is None
+
+
+def test_excluded_covariates_are_left_out():
+    left_out = [{"icd9": "250"}, {"drugs": "omega"}, {"measurement": {"loinc": HBA1C}}]
+    recorded = (
+        "select distinct code from covariates join covariate_definitions using (covariate_id)"
+    )
+    codes = []
+    for analysis in ({}, {"exclude_covariates": left_out}):
+        with build(random_people(0), study_with(analysis=analysis)) as connection:
+            codes.append({code.partition(":%")[0] for (code,) in rows(connection, recorded)})
+    assert codes[0] - codes[1] == {"25000", "omega", "test"}
+
+
+@pytest.mark.parametrize(
+    ("outcome", "message"),
+    [
+        ({"death": True}, "asks for deaths, and the source records none"),
+        ({"measurement": {"loinc": HBA1C, "above": 53, "unit": "mmol/mol"}}, "results are in %"),
+        ({"drugs": ["alfa"]}, "x: drugs: no drug in the vocabulary is called 'alfa'"),
+    ],
+)
+def test_asking_for_what_the_source_lacks_is_an_error(outcome, message):
+    people = [replace(person, death=None) for person in random_people(0, 30)]
+    with pytest.raises(duckdb.Error, match=message):
+        build(people, study_with(outcomes=[{"name": "x"} | outcome]))

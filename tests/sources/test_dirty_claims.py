@@ -248,6 +248,15 @@ def test_an_admission_gives_one_stay_inpatient_diagnoses_and_procedures(warehous
     assert procedures == [(1, "hcpcs:992"), (3, "icd9:36")]
 
 
+def test_the_primary_diagnosis_is_pdx_or_else_dx1_wherever_its_column_stands(warehouse):
+    secondary = rows(
+        warehouse,
+        "select code from omop.condition_occurrence "
+        "join omop.condition_code using (condition_code_id) where not is_primary",
+    )
+    assert secondary == [("0389",), ("5849",), ("I4811",), ("V5869",)]
+
+
 def test_a_gap_of_32_days_is_bridged_and_one_of_33_is_not(warehouse):
     assert periods(warehouse, 1) == [("2012-01-01", "2012-03-31"), ("2012-05-04", "2012-05-31")]
 

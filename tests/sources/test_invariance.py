@@ -16,6 +16,7 @@ from tests.sources.deliveries import omop_tables, rows
 CHECKOUT = Path(__file__).parents[2]
 COHORT_TABLES = ["index_dates", "covariates", "outcomes", "trial_members", "attrition"]
 COHORT_TABLE_NAMES = "select table_name from duckdb_tables() where schema_name = 'cohorts'"
+EMPTY_HERE = {"overlapping_controls", "criterion_units", "result_levels", "last_results"}
 EVERY_KIND_OF_TRIAL = {
     "candidates": {"min_users": 2, "levels": ["ingredient", "class", "combination"]},
     "comparator": {"strategies": ["pooled", "same_class"]},
@@ -92,7 +93,7 @@ def clean(tmp_path_factory):
     with connect(folder) as connection:
         for (table,) in connection.sql(COHORT_TABLE_NAMES).fetchall():
             has_rows = connection.sql(f"from cohorts.{table} limit 1").fetchall()
-            assert has_rows or table == "overlapping_controls", table
+            assert has_rows or table in EMPTY_HERE, table
     tables = built(folder)
     assert all(tables[name] for name in [*COHORT_TABLES, "drug_exposure", "condition_occurrence"])
     return tables

@@ -18,6 +18,7 @@ CONCEPTS = [
     (1, "alpha", "RxNorm", "Ingredient", "1"),
     *((n, f"concept {n}", "SNOMED", "Disorder", f"{n}000001") for n in range(11, 21)),
     (BYPASS, "bypass", "CPT4", "CPT4", "33533"),
+    (26, "HbA1c", "LOINC", "Lab Test", "4548-4"),
     (UNUSED, "unused", "SNOMED", "Disorder", "22000001"),
     (READ_CODE, "rash", "Read", "Read", "M2y42"),
     (ICD_CONCEPT, "heart failure", "ICD10CM", "code", "I50.9"),
@@ -38,6 +39,10 @@ CODE_SETS = {
     "history": {"icd10": ["Z86.73", "Z68.4"]},
     "mixed": {"concepts": [SMOKER, BYPASS, UNUSED]},
     "read": {"concepts": [READ_CODE]},
+    "primary": {"icd10": ["I21"], "position": "primary"},
+    "bypass": {"procedures": ["33530-33536"]},
+    "high": {"measurement": {"loinc": ["4548-4"], "above": 9, "unit": "%"}},
+    "low": {"measurement": {"concepts": [26], "below": 49, "unit": "mmol/mol"}},
     "icd concept": {"concepts": [ICD_CONCEPT]},
 }
 IS_FAILURE = {"failure", "icd concept"}
@@ -72,8 +77,9 @@ RECORDS = [
     ("measurement", OBESITY, "", 0, {"history"}),
     ("observation", SMOKER, "", 0, {"mixed"}),
     ("observation", 0, "", SMOKER, {"mixed"}),
-    ("procedure", BYPASS, "", 0, {"mixed"}),
-    ("procedure", 0, "", BYPASS, {"mixed"}),
+    ("procedure", BYPASS, "", 0, {"mixed", "bypass"}),
+    ("procedure", 0, "", BYPASS, {"mixed", "bypass"}),
+    ("procedure", 0, "33535", 0, {"bypass"}),
     ("condition", RASH, "M2y42", READ_CODE, {"read"}),
     ("condition", RASH, "", 0, {"read"}),
 ]
@@ -89,6 +95,13 @@ EXPOSURES = [
     (REPORTED_TOO, "2018-01-01", "", "", SELF_REPORT),
     (REPORTED_TOO, "2018-01-01", "", 30, 0),
 ]
+RESULTS = [
+    (REFILLED, 26, "", 9.5, 8554, ""),
+    (LONG_USE, 0, "4548-4", 9.5, 0, "Percent"),
+    (NO_END, 26, "", 48, 9579, ""),
+    (REPORTED, 26, "", 9, 8554, ""),
+    (REPORTED_TOO, 26, "", 50, "", ""),
+]
 TABLES = {
     "condition": ("condition_occurrence", "start_date"),
     "procedure": ("procedure_occurrence", "date"),
@@ -96,7 +109,8 @@ TABLES = {
     "measurement": ("measurement", "date"),
 }
 MATCHES = (
-    "select person_id, name from cohorts.code_set_events join study.code_sets using (code_set_id)"
+    "select person_id, name from cohorts.code_set_events join study.code_sets using (code_set_id) "
+    "where confirms_date is not null"
 )
 USERS = "select person_id, protocol_days from cohorts.index_dates"
 
@@ -137,6 +151,13 @@ def cdm_tables():
             [(n, *row[1:4], "2018-06-01", 0) for n, row in enumerate(RECORDS) if row[0] == domain],
         )
     tables["condition_occurrence"] += f"{PRELIMINARY},{FAILURE},I50.9,0,2018-06-01,32899\n"
+    tables["condition_occurrence"] += f"{REFILLED},0,I21.9,0,2018-06-01,32902\n"
+    tables["condition_occurrence"] += f"{LONG_USE},0,I21.9,0,2018-06-01,32908\n"
+    tables["measurement_2"] = csv(
+        "person_id,measurement_concept_id,measurement_source_value,value_as_number,"
+        "unit_concept_id,unit_source_value,measurement_date",
+        [(*result, "2017-06-01") for result in RESULTS],
+    )
     return {f"claims/{name}.csv": text for name, text in tables.items()}
 
 
@@ -170,10 +191,20 @@ def test_a_record_is_in_the_code_sets_that_mean_it_and_no_others(cdm):
 
 def test_an_item_that_matches_nothing_is_called_out_by_itself(cdm):
     problems = dict(rows(cdm, "select name, problem from cohorts.code_set_matches"))
-    assert (
-        problems["mixed"] == f"finds no diagnosis, procedure or observation with concept {UNUSED}"
-    )
+    assert problems["mixed"] == f"finds no record with concept {UNUSED}"
     assert "has no concepts, though many diagnoses" in problems["failure"]
+
+
+def test_position_and_a_results_unit_decide_what_counts(cdm):
+    assert [match for match in rows(cdm, MATCHES) if match[0] > PRELIMINARY] == [
+        (REFILLED, "high"),
+        (REFILLED, "primary"),
+        (LONG_USE, "high"),
+        (NO_END, "low"),
+    ]
+    problems = dict(rows(cdm, "select name, problem from cohorts.code_set_matches"))
+    assert problems["high"] == "leaves out results in mmol/mol, no unit"
+    assert quality(cdm, "omop_measurement", "kept") == {None: 1 + len(RESULTS)}
 
 
 def test_a_preliminary_diagnosis_is_counted_and_dropped(cdm):

@@ -25,6 +25,11 @@ def test_tuva_is_read_under_either_key(tmp_path):
             "old,p1,2016-03-02,,,21,icd-9-cm,E8300\n"
             "old,p1,2016-03-09,,131,,,I10\n"
         ),
+        "claims/lab_result.csv": (
+            "person_id,source_code,normalized_code,result,source_units,result_date,status\n"
+            "p1,A1C,4548-4,7.5,%,2016-03-01,final\np1,4548-4,,>14,,2016-03-02,final\n"
+            "p1,A1C,4548-4,pending,%,2016-03-03,\np1,A1C,4548-4,8,%,2016-03-04,entered-in-error\n"
+        ),
         "claims/pharmacy_claim.csv": f"person_id,ndc_code,dispensing_date\np1,{STATIN},20160401\n",
     }
     warehouse = build(write_study(tmp_path, files | VOCABULARY, format="tuva"))
@@ -39,6 +44,15 @@ def test_tuva_is_read_under_either_key(tmp_path):
         "select day(condition_date), icd_version, is_inpatient "
         "from omop.condition_occurrence join omop.condition_code using (condition_code_id)",
     ) == [(1, 10, True), (2, 9, True), (9, 10, False)]
+    results = "from omop.events join omop.event_codes using (domain, code_id) where value > 0"
+    assert rows(warehouse, f"select code, value, unit {results}") == [
+        ("4548-4", 7.5, "%"),
+        ("4548-4", 14, "%"),
+    ]
+    assert quality(warehouse, "tuva_lab_result", "dropped") == {
+        "result is not a number": 1,
+        "cancelled result": 1,
+    }
     stays = "select start_date, end_date from omop.inpatient_stay"
     assert rows(warehouse, stays) == [("2016-03-01", "2016-03-04")]
     assert quality(warehouse, "tuva_pharmacy_claim", "kept") == {None: 1}

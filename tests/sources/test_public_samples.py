@@ -24,7 +24,7 @@ SINUSITIS = {"disease": "everyone", "outcomes": [{"name": "sinusitis", "concepts
 SAMPLES = {
     "deepipw_synthetic": ("marketscan", CLAIMS_STUDY, 100, [100, 100, 159, 4783, 8791]),
     "omop_gibleed": ("omop", GI_BLEED, 2694, [2694, 5343, 1037, 1477, 37409, 44053, 65332, 67707]),
-    "omop_synthea27nj": ("omop", SINUSITIS, 28, [28, 28, 3, 470, 883, 933, 1649, 1791, 8099]),
+    "omop_synthea27nj": ("omop", SINUSITIS, 28, [28, 28, 3, 470, 883, 1649, 1791, 8099, 10040]),
     "tuva_2023": ("tuva", CLAIMS_STUDY, 100, [219, 6075, 612]),
     "desynpuf_500": ("synpuf", CLAIMS_STUDY, 500, [500 + 492 + 485, 264, 21187 + 3454, 22474]),
 }

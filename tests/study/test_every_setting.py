@@ -48,18 +48,18 @@ COHORT_CASES = {
     "Study.covariates": ("plain", "covariates", [KIDNEY], "covariates"),
     "Study.negative_controls": ("plain", "negative_controls", [EARWAX], "outcomes"),
     "CodeSet.name": ("plain", "outcomes", [FAILURE | {"name": "x"}], "outcome_definitions"),
-    "CodeSet.icd9": ("plain", "disease", {"icd9": ["250"]}, "disease_cohort"),
-    "Outcome.setting": ("plain", "outcomes", [FAILURE | {"setting": "inpatient"}], "outcomes"),
-    "Outcome.min_claims": ("plain", "outcomes", [FAILURE | {"min_claims": 2}], "outcomes"),
-    "Outcome.min_days_apart": ("twice", "outcomes", [TWICE | {"min_days_apart": 19}], "outcomes"),
-    "Outcome.max_days_apart": ("twice", "outcomes", [TWICE | {"max_days_apart": 1}], "outcomes"),
-    "Outcome.inpatient_suffices": (
+    "Criterion.icd9": ("plain", "disease", {"icd9": ["250"]}, "disease_cohort"),
+    "Criterion.setting": ("plain", "outcomes", [FAILURE | {"setting": "inpatient"}], "outcomes"),
+    "Criterion.min_claims": ("plain", "outcomes", [FAILURE | {"min_claims": 2}], "outcomes"),
+    "Criterion.min_days_apart": ("twice", "outcomes", [TWICE | {"min_days_apart": 19}], "outcomes"),
+    "Criterion.max_days_apart": ("twice", "outcomes", [TWICE | {"max_days_apart": 1}], "outcomes"),
+    "Criterion.inpatient_suffices": (
         "twice",
         "outcomes",
         [TWICE | {"inpatient_suffices": True}],
         "outcomes",
     ),
-    "Outcome.lag_days": ("plain", "outcomes", [FAILURE | {"lag_days": 9}], "outcomes"),
+    "Endpoint.lag_days": ("plain", "outcomes", [FAILURE | {"lag_days": 9}], "outcomes"),
     "NegativeControl.except_drugs": (
         "rich",
         "negative_controls",
@@ -84,6 +84,7 @@ for setting, start, value, table in [
     ("Comparator.atc_level", "rich", 1, "trial_members"),
     ("Design.protocol", "plain", "liu2021", "index_dates"),
     ("Design.baseline_days", "plain", 20, "index_dates"),
+    ("Design.follow_up", "plain", "on_treatment", "covariate_events"),
     ("Design.follow_up_days", "plain", 5, "outcomes"),
     ("Design.challenge_lag_days", "plain", 3, "outcomes"),
     ("Design.gap_days", "plain", 1, "index_dates"),
@@ -120,13 +121,29 @@ SHOWN_BY = {
         ["Source.count_reported_drugs", "Source.count_preliminary_diagnoses"],
         "sources.test_omop_records:test_reports_and_preliminary_diagnoses_can_be_counted",
     ),
+    **dict.fromkeys(
+        [
+            *(f"Criterion.{key}" for key in ("procedures", "drugs", "death", "position")),
+            *["CodeSet.any_of", "Endpoint.prior", "EligibilityRule.window", "Eligibility.sex"],
+            *["Eligibility.require", "Design.washout_days", "Candidates.groups"],
+        ],
+        "cohorts.test_protocols:test_follow_up_and_outcomes",
+    ),
+    **dict.fromkeys(
+        [f"Measurement.{key}" for key in ("loinc", "concepts", "above", "below", "unit")],
+        "sources.test_omop_records:test_position_and_a_results_unit_decide_what_counts",
+    ),
+    **dict.fromkeys(
+        ["Analysis.exclude_covariates", "ExcludedCovariate.name"],
+        "cohorts.test_study_choices:test_excluded_covariates_are_left_out",
+    ),
     "Source.drug_classes": "sources.test_dirty_claims:"
     "test_the_primary_class_is_the_studys_else_the_products_else_the_systemic_one",
     "Source.memory_limit_gb": "study.test_every_setting:test_the_memory_limit_reaches_duckdb",
-    "CodeSet.icd10": "study.test_dementia:test_counts_and_crude_risks_are_those_of_a_plain_count",
-    "CodeSet.concepts": "cohorts.test_dbt_build:"
+    "Criterion.icd10": "study.test_dementia:test_counts_and_crude_risks_are_those_of_a_plain_count",
+    "Criterion.concepts": "cohorts.test_dbt_build:"
     "test_celecoxib_against_diclofenac_in_the_gibleed_sample",
-    "CodeSet.file": "cohorts.test_code_sets:test_a_table_of_codes",
+    "Criterion.file": "cohorts.test_code_sets:test_a_table_of_codes",
     "Comparator.max_per_user": "study.test_every_setting:test_max_per_user_sizes_the_sample",
     "Outcome.acute": "trials.test_safeguards:"
     "test_an_effect_confined_to_the_first_weeks_is_doubtful_unless_acute",

@@ -27,6 +27,9 @@ models:
       vocabulary for it. A code that has no entry has one row.
   - name: drug_code
     description: One row per drug code as written, period and ingredient, for codes that map.
+  - name: measurement_codes_read
+    description: >-
+      One row per test and unit as written. Each test has one measurement_code_id for each unit.
   - name: reversed_fills
     description: >-
       One row per person, product, day and supply that a reversal points at. is_cancelled is false

@@ -10,6 +10,10 @@ sources:
         description: One row per comparator strategy, in the study's order.
       - name: code_sets
         description: One row per code set. Outcomes and negative controls have the lowest ids.
+      - name: criteria
+        description: >
+          One row per way in which a code set's event can occur. Criteria of one tally_id count
+          their claims together towards min_claims.
       - name: code_set_items
         description: One row per ICD range or OMOP concept of a code set.
       - name: drug_terms

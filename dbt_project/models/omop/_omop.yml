@@ -24,11 +24,13 @@ models:
   - name: observation
     description: One row per person, day and standard or source concept observed, diagnoses aside.
   - name: condition_occurrence
-    description: One row per person, day and condition code; inpatient if any such claim was.
+    description: One row per person, day, condition code and setting; primary if on any such claim.
   - name: concept_ancestor
     description: One row per concept in the data and ancestor, itself included.
   - name: procedure_occurrence
     description: One row per person, day and procedure code; inpatient if any such claim was.
+  - name: measurement
+    description: One row per person, day, test in one unit, and value.
   - name: inpatient_stay
     description: One row per person and day of admission.
   - name: ingredient
@@ -47,7 +49,8 @@ models:
   - name: events
     description: >-
       One row per person, day and thing recorded, in every domain. Code sets, covariates and
-      outcomes select from it. A view, so that the claims are not copied again.
+      outcomes select from it. is_inpatient, is_primary and value are null where they do not
+      apply. A view, so that the claims are not copied again.
     config: {materialized: view}
   - name: event_codes
     description: >-

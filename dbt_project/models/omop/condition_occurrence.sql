@@ -8,7 +8,9 @@ with diagnoses as (
         claims.version_hint,
         claims.concept_id,
         claims.source_concept_id,
-        unnest(claims.diagnosis_codes) as written_code
+        unnest(claims.diagnosis_codes) as written_code,
+        claims.is_primary,
+        generate_subscripts(claims.diagnosis_codes, 1) as position
     from {{ ref('stg_claims') }} as claims
     semi join {{ ref('person') }} as person on claims.person_id = person.person_id
     where claims.claim_date is not null
@@ -18,7 +20,8 @@ select
     diagnoses.person_id,
     diagnoses.claim_date as condition_date,
     codes.condition_code_id,
-    bool_or(diagnoses.is_inpatient) as is_inpatient
+    diagnoses.is_inpatient,
+    bool_or(diagnoses.is_primary and diagnoses.position = 1) as is_primary
 from diagnoses
 inner join {{ ref('diagnosis_codes_read') }} as codes
     on

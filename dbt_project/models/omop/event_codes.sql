@@ -26,6 +26,18 @@ union all by name
 select distinct 'observation' as domain, concept_id as code_id, concept_id
 from {{ ref('observation') }}
 union all by name
+select
+    'measurement' as domain,
+    measurement_code_id as code_id,
+    code,
+    concept_id,
+    test_id,
+    unit,
+    min(name) as group_name,
+    sum(n_rows)::bigint as n_results
+from {{ ref('measurement_codes_read') }}
+group by all
+union all by name
 select distinct
     'stay' as domain, 0 as code_id, 'inpatient' as group_id, 'Inpatient stay' as group_name
 from {{ ref('inpatient_stay') }}

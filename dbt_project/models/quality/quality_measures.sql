@@ -28,7 +28,7 @@ measures as (
         fates.drop_reason as detail,
         case
             when fates.drop_reason is null or fates.n_rows < 0.05 * tables.n_read then 'info'
-            when fates.drop_reason = 'not an ICD diagnosis' then 'info'
+            when fates.drop_reason in ('not an ICD diagnosis', 'result is not a number') then 'info'
             else 'warning'
         end as severity,
         fates.n_rows

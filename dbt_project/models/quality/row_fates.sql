@@ -18,6 +18,15 @@ placed as (
     group by all
     union all by name
     select
+        source_table,
+        person_id,
+        measurement_date is not null as has_date,
+        drop_reason as own_reason,
+        count(*) as n_rows
+    from {{ ref('stg_measurements') }}
+    group by all
+    union all by name
+    select
         enrolment.source_table,
         enrolment.person_id,
         true as has_date,

@@ -86,7 +86,7 @@ models:
         description: The run, as listed in `runs`.
       - name: unit
         data_type: varchar
-        description: "What is counted: people, index_dates, drugs, classes or combinations."
+        description: "What is counted: people, index_dates, drugs, classes, groups or combinations. Each line of index_dates_at_risk is one outcome's, and starts from all index dates."
       - name: step
         data_type: bigint
         meta: {exact: true}
@@ -96,7 +96,7 @@ models:
         description: The rule, in words.
       - name: n_remaining
         data_type: bigint
-        meta: &of_people {count: index_dates, exact: "unit in ('drugs', 'classes', 'combinations')"}
+        meta: &of_people {count: index_dates, exact: "unit in ('drugs', 'classes', 'groups', 'combinations')"}
         description: Left after the rule.
       - name: n_lost
         data_type: bigint
@@ -168,7 +168,7 @@ models:
         description: The input table.
       - name: measure
         data_type: varchar
-        description: read (kept plus dropped), mapped, unmapped, unmapped_code, adjusted, merged, unobserved or not_read.
+        description: read (kept plus dropped), mapped, unmapped, unmapped_code, adjusted, merged, unobserved, not_read, enrolment_cut, died_in_grace_period, died_later, death_competes or death_does_not_compete.
       - name: detail
         data_type: varchar
         meta:

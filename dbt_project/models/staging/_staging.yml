@@ -29,6 +29,9 @@ models:
   - name: stg_fills
     description: One row per pharmacy claim or its reversal, in any format.
     config: {materialized: view}
+  - name: stg_measurements
+    description: One row per laboratory result, in any format that has them.
+    config: {materialized: view}
   - name: stg_icd_mappings
     description: One row per ICD code of an OMOP vocabulary and standard concept that it maps to.
     config: {materialized: table}

@@ -8,6 +8,7 @@ with formats as (
         null::integer as icd_version,
         null::varchar[] as diagnosis_codes,
         null::varchar[] as procedure_codes,
+        null::boolean as is_primary,
         null::boolean as is_observation,
         null::integer as concept_id,
         null::integer as source_concept_id,
@@ -34,6 +35,8 @@ select
     coalesce(concept_id, -1) as concept_id,
     coalesce(source_concept_id, 0) as source_concept_id,
     diagnosis_codes,
+    -- Whether the first of them is the principal or first-listed diagnosis, as on any claim form.
+    coalesce(is_primary, true) as is_primary,
     procedure_codes,
     is_observation,
     drop_reason

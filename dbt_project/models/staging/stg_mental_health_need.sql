@@ -3,7 +3,9 @@ with items as (
     from {{ source('study', 'code_set_items') }} as items
     inner join {{ source('study', 'code_sets') }} as code_sets
         on items.code_set_id = code_sets.code_set_id
-    where code_sets.role in ('disease', 'outcome', 'exclusion') and not items.is_excluded
+    where
+        code_sets.role in ('disease', 'outcome', 'requirement', 'exclusion')
+        and not items.is_excluded
 ),
 
 item_concepts as (

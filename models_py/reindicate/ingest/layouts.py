@@ -16,6 +16,7 @@ SQL_TYPES = {
     "id_text": "VARCHAR",
     "date": "DATE",
     "integer": "INTEGER",
+    "number": "DOUBLE",
     "sign": "TINYINT",
     "text": "VARCHAR",
     "codes": "VARCHAR[]",

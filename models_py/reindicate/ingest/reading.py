@@ -22,6 +22,7 @@ SINGLE_READERS = {
     "id": values.id_sql,
     "id_text": values.id_text_sql,
     "integer": values.integer_sql,
+    "number": values.number_sql,
     "sign": values.sign_sql,
     "text": lambda column: column.text,
 }
@@ -117,7 +118,12 @@ def _has_dates(connection: duckdb.DuckDBPyConnection, table: RawTable, file_id: 
 
 
 def _found(scan: Scan, column: RawColumn) -> list[Column]:
-    names = [match.name for pattern in column.patterns for match in scan.matching(pattern)]
+    """In the order of the patterns, then DX1, DX2 and so on, so that a primary code comes first."""
+    names = [
+        match.name
+        for pattern in column.patterns
+        for match in sorted(scan.matching(pattern), key=lambda each: (len(each.name), each.name))
+    ]
     return [match for name in dict.fromkeys(names) if (match := scan.find(name))]
 
 

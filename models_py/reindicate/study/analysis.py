@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from reindicate.study.code_sets import ExcludedCovariate
 from reindicate.study.protocol_registry import Estimand
 from reindicate.study.section import Section
 
@@ -15,6 +16,8 @@ class Analysis(Section):
     """Propensity models. The first is the primary analysis."""
     estimand: Estimand = "att"
     """Whose effect is estimated. The `liu2021` protocol always uses `ate`."""
+    exclude_covariates: list[ExcludedCovariate] = Field(default=[])
+    """Codes, drugs and tests that are left out of the automatic covariates, in any setting."""
     fdr: float = Field(0.05, gt=0, lt=1)
     """The false discovery rate that candidates are held to."""
     seed: int = Field(0, ge=0, lt=2**32)

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from reindicate.errors import ReindicateError
 from reindicate.ingest.files import column_names, read_json, read_table
 from reindicate.study.code_items import Item, icd_items
-from reindicate.study.code_sets import ConceptId
+from reindicate.study.criteria import ConceptId
 from reindicate.terminology import procedures
 from reindicate.terminology.icd import IcdVersion
 

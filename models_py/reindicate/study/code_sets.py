@@ -1,40 +1,38 @@
-"""Code sets: the disease, outcomes, exclusions, covariates and negative controls."""
+"""Event definitions: the disease, outcomes, eligibility, covariates and negative controls."""
 
 import tomllib
 from importlib.resources import files
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from reindicate.study.codes import Icd9Codes, Icd10Codes
-from reindicate.study.section import Section
+from reindicate.study.criteria import MAX_DAYS, RECORD_KEYS, Criterion, DrugTerm
 
-ConceptId = Annotated[int, Field(gt=0, lt=2**63)]
-DrugTerm = Annotated[str, Field(min_length=1)]
-MAX_DAYS = 36_525
+GIVE_RECORDS = f"give {', '.join(RECORD_KEYS)} or any_of"
 
 
-class CodeSet(Section):
+class CodeSet(Criterion):
     name: str = Field(min_length=1)
     """What results call it."""
-    icd9: Icd9Codes = Field(default=[])
-    """ICD-9-CM prefixes or ranges, dots optional."""
-    icd10: Icd10Codes = Field(default=[])
-    """ICD-10-CM prefixes or ranges, dots optional."""
-    concepts: list[ConceptId] = Field(default=[])
-    """OMOP concept ids, descendants included."""
-    file: Path | None = None
-    """More codes: a table with `code` and `system` columns, or a VSAC or ATLAS export."""
+    any_of: list[Criterion] = Field(default=[])
+    """Further ways in which the event can occur. The setting, position and min_claims beside
+    `any_of` apply to each of them too, unless it has a min_claims of its own."""
 
     @property
-    def has_codes(self) -> bool:
-        return bool(self.icd9 or self.icd10 or self.concepts or self.file)
+    def criteria(self) -> list[Criterion]:
+        return [criterion for criterion in (self, *self.any_of) if criterion.names_records]
+
+    @property
+    def is_everyone(self) -> bool:
+        return False
 
     @model_validator(mode="after")
     def _needs_codes(self) -> Self:
-        if not self.has_codes:
-            raise ValueError(f"{self.name!r} has no codes; give icd9, icd10, concepts or file")
+        if not all(criterion.names_records for criterion in self.any_of):
+            raise ValueError(f"{self.name!r} has an entry of any_of with no codes; remove it")
+        if not (self.criteria or self.is_everyone):
+            other = ", or write `disease: everyone`" if isinstance(self, Disease) else ""
+            raise ValueError(f"{self.name!r} has no codes; {GIVE_RECORDS}{other}")
         return self
 
 
@@ -43,16 +41,7 @@ class Disease(CodeSet):
 
     @property
     def is_everyone(self) -> bool:
-        return self.name.lower() == "everyone" and not self.has_codes
-
-    @model_validator(mode="after")
-    def _needs_codes(self) -> Self:
-        if not (self.has_codes or self.is_everyone):
-            raise ValueError(
-                f"{self.name!r} has no codes; give icd9, icd10, concepts or file, "
-                "or write `disease: everyone`"
-            )
-        return self
+        return self.name.lower() == "everyone" and not self.criteria
 
 
 def _name_alone(value: Any) -> Any:
@@ -62,41 +51,43 @@ def _name_alone(value: Any) -> Any:
 DiseaseOrEveryone = Annotated[Disease, BeforeValidator(_name_alone)]
 
 
-class Outcome(CodeSet):
-    setting: Literal["any", "inpatient"] = "any"
-    """Which claims count as the event."""
-    min_claims: int = Field(1, ge=1, le=1_000)
-    """Claims on distinct days needed. The event is dated at the confirming claim."""
-    min_days_apart: int = Field(1, ge=1, le=MAX_DAYS)
-    """With several claims, the fewest days from the first of them to the confirming one."""
-    max_days_apart: int | None = Field(None, ge=1, le=MAX_DAYS)
-    """With several claims, the most days from the first of them to the confirming one."""
-    inpatient_suffices: bool = False
-    """With several claims, whether one in hospital is an event by itself."""
-    lag_days: int = Field(0, ge=0)
-    """Someone whose event falls within this many days of the index date is left out."""
-    acute: bool = False
-    """Whether an early effect is expected, so that one which fades later casts no doubt on it."""
+class EligibilityRule(CodeSet):
+    window: list[Annotated[int, Field(ge=-MAX_DAYS)]] | None = Field(
+        None, min_length=2, max_length=2
+    )
+    """The first and last day on which it counts, from the index date, such as `[-180, -1]`. By
+    default, all history through the index day."""
 
     @model_validator(mode="after")
-    def _claims_can_confirm(self) -> Self:
-        rules = {
-            "min_days_apart": self.min_days_apart > 1,
-            "max_days_apart": self.max_days_apart,
-            "inpatient_suffices": self.inpatient_suffices,
-        }
-        for key, is_set in rules.items():
-            if is_set and self.min_claims == 1:
-                raise ValueError(f"{key} would be ignored; set min_claims to 2 or more")
-        shortest = max(self.min_days_apart, self.min_claims - 1)
-        if self.max_days_apart is not None and self.max_days_apart < shortest:
+    def _window_is_in_the_past(self) -> Self:
+        if self.window and self.window[0] > self.window[1]:
+            raise ValueError(f"the window of {self.name!r} runs backwards; swap its days")
+        if self.window and self.window[1] > 0:
             raise ValueError(
-                f"no claims could confirm it; set max_days_apart to {shortest} or more"
+                f"the window of {self.name!r} ends after the index date, and the future must not "
+                "decide who is in a trial; count days before it as negative, as in [-180, -1]"
             )
         return self
 
 
-class NegativeControl(CodeSet):
+class ExcludedCovariate(CodeSet):
+    name: str = Field("left out", min_length=1)
+    """What results call it."""
+
+
+class Endpoint(CodeSet):
+    prior: Literal["exclude", "allow"] = "exclude"
+    """Whether people who had it by the index date stay in its trials, to count their next."""
+    lag_days: int = Field(0, ge=0)
+    """Someone whose event falls within this many days of the index date is left out."""
+
+
+class Outcome(Endpoint):
+    acute: bool = False
+    """Whether an early effect is expected, so that one which fades later casts no doubt on it."""
+
+
+class NegativeControl(Endpoint):
     except_drugs: list[DrugTerm] = Field(default=[])
     """Drugs (names, ids or ATC codes) that may truly affect it, whose trials do not use it."""
 

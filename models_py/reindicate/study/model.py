@@ -78,7 +78,7 @@ class Study(Section):
         for name, count in names.items():
             if count > 1:
                 raise ValueError(f"{count} outcomes or controls are named {name!r}; rename one")
-        for outcome in self.outcomes:
+        for outcome in [*self.outcomes, *self.negative_controls]:
             if outcome.lag_days >= self.design.follow_up_days:
                 raise ValueError(
                     f"outcome {outcome.name!r} can never occur; "

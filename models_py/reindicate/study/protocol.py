@@ -2,11 +2,12 @@
 
 import re
 from datetime import date
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from reindicate.study.code_sets import MAX_DAYS, CodeSet, DrugTerm
+from reindicate.study.code_sets import EligibilityRule
+from reindicate.study.criteria import MAX_DAYS, DrugTerm
 from reindicate.study.protocol_registry import PROTOCOLS
 from reindicate.study.section import Section
 
@@ -28,12 +29,16 @@ class Eligibility(Section):
     """Youngest age in the index year."""
     max_age: int | None = Field(None, ge=0, le=200)
     """Oldest age in the index year."""
+    sex: Literal["female", "male"] | None = None
+    """The only sex that is studied."""
     index_from: date | None = None
     """Earliest index date."""
     index_to: date | None = None
     """Latest index date."""
-    exclude_conditions: list[CodeSet] = Field(default=[])
-    """Conditions that exclude a person when recorded on or before the index date."""
+    require: list[EligibilityRule] = Field(default=[])
+    """Events that a person must each have had, within their `window`."""
+    exclude_conditions: list[EligibilityRule] = Field(default=[])
+    """Events that exclude a person, within their `window`."""
     exclude_drugs: list[DrugTerm] = Field(default=[])
     """Drugs (names, ids or ATC codes) that exclude a person when filled on or before it."""
 
@@ -48,9 +53,13 @@ class Eligibility(Section):
 
 class Candidates(Section):
     levels: Annotated[
-        list[Literal["ingredient", "class", "combination"]], AfterValidator(_once_each)
+        list[Literal["ingredient", "class", "combination", "group"]], AfterValidator(_once_each)
     ] = Field(default=["ingredient"], min_length=1)
-    """What is tried: single ingredients, ATC level 4 classes, two-drug combinations."""
+    """What is tried: single ingredients, ATC level 4 classes, two-drug combinations. Groups are
+    tried at any level, and `[group]` tries them alone."""
+    groups: dict[DrugTerm, Annotated[list[DrugTerm], Field(min_length=1)]] = Field(default={})
+    """Lists of drugs (names, ids or ATC codes), each tried as one drug. A group's name can stand
+    wherever a drug is named."""
     only: list[DrugTerm] = Field(default=[])
     """Names, ids, ATC codes or pairs (`a + b`) to try. Empty means every drug with enough users."""
     min_users: int = Field(500, ge=1, le=10**9)
@@ -58,10 +67,35 @@ class Candidates(Section):
     max_combinations: int = Field(50, ge=1, le=10_000)
     """How many of the commonest two-drug combinations are tried."""
 
+    def group_named(self, term: str) -> str | None:
+        return next((name for name in self.groups if name.lower() == term.lower()), None)
+
+    def drugs_in(self, terms: list[str]) -> list[str]:
+        """Replace each group's name with its drugs."""
+        groups = {name.lower(): drugs for name, drugs in self.groups.items()}
+        return _once_each([drug for term in terms for drug in groups.get(term.lower(), [term])])
+
+    @field_validator("groups", mode="before")
+    @classmethod
+    def _lone_drug_is_a_list(cls, groups: Any) -> Any:
+        if not isinstance(groups, dict):
+            return groups
+        return {name: [each] if isinstance(each, str) else each for name, each in groups.items()}
+
+    @model_validator(mode="after")
+    def _groups_can_be_told_apart(self) -> Self:
+        if len({name.lower() for name in self.groups}) < len(self.groups):
+            raise ValueError("groups: two names differ only in letter case; rename one")
+        if self.levels == ["group"] and not self.groups:
+            raise ValueError("levels has only `group`, but there are no groups; list them")
+        return self
+
     @model_validator(mode="after")
     def _pairs_can_be_tried(self) -> Self:
-        for term in self.only:
-            n_drugs = len(combination_parts(term))
+        for term in [term for term in self.only if not self.group_named(term)]:
+            n_drugs = len(parts := combination_parts(term))
+            if any(map(self.group_named, parts)):
+                raise ValueError(f"only: {term!r} has a group; a combination is of two ingredients")
             if n_drugs > 2:
                 raise ValueError(f"only: {term!r} has {n_drugs} drugs; a combination has two")
             if n_drugs == 2 and "combination" not in self.levels:
@@ -97,6 +131,12 @@ class Design(Section):
     """`liu2021` reproduces the paper, whose cohort rules look into the future."""
     baseline_days: int = Field(365, ge=0, le=MAX_DAYS)
     """Continuous enrolment needed before the index date."""
+    washout_days: int | None = Field(None, ge=1, le=MAX_DAYS)
+    """A fill is a start after this many enrolled days without any supply of the drug. By default
+    only a person's first ever fill is."""
+    follow_up: Literal["intention_to_treat", "on_treatment"] = "intention_to_treat"
+    """`on_treatment` also ends follow-up when a person stops their own arm's drugs, or starts the
+    other arm's."""
     follow_up_days: int = Field(730, ge=1, le=MAX_DAYS)
     """The horizon at which risks are compared."""
     challenge_lag_days: int = Field(90, ge=1, le=MAX_DAYS)
@@ -107,3 +147,14 @@ class Design(Section):
     """`liu2021` only: the least number of days from a user's first fill to their last."""
     redraws: int = Field(50, ge=2, le=10_000)
     """`liu2021` only: how many times the comparator drugs are drawn."""
+
+    @model_validator(mode="after")
+    def _washout_is_a_break(self) -> Self:
+        if self.washout_days and self.washout_days < self.gap_days:
+            raise ValueError(
+                "washout_days is below gap_days, so someone could start a drug that they have not "
+                "stopped; raise it, or lower gap_days"
+            )
+        if self.washout_days and PROTOCOLS[self.protocol].looks_ahead:
+            raise ValueError(f"{self.protocol} studies first ever fills; remove washout_days")
+        return self

@@ -1,19 +1,17 @@
 """The study's settings and code lists as tables, so that no user text is spliced into SQL."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
 import polars as pl
 from duckdb import DuckDBPyConnection
 
 from reindicate.study import Study, StudyFolder
-from reindicate.study.code_lists import code_set_items
-from reindicate.study.code_sets import BUILT_IN_CONTROLS, CodeSet, NegativeControl, Outcome
 from reindicate.study.protocol import combination_parts
 from reindicate.study.protocol_registry import CohortRules
 from reindicate.study.source import Source
 from reindicate.terminology.drug_names import NO_DRUG_ALONE, SALT_OR_ESTER_SUFFIX
+from reindicate.warehouse.definition_tables import definition_tables
 
 ATC_CODE_LENGTHS = {1: 1, 2: 3, 3: 4, 4: 5}
 
@@ -23,9 +21,12 @@ SETTINGS = {
     "count_reported_drugs": pl.Boolean,
     "min_age": pl.Int32,
     "max_age": pl.Int32,
+    "sex": pl.String,
     "index_from": pl.Date,
     "index_to": pl.Date,
     "baseline_days": pl.Int32,
+    "washout_days": pl.Int32,
+    "follow_up": pl.String,
     "follow_up_days": pl.Int32,
     "challenge_lag_days": pl.Int32,
     "gap_days": pl.Int32,
@@ -50,33 +51,13 @@ SOURCE_SETTINGS = {
 }
 DRUG_CLASSES = {"drug": pl.String, "atc_code": pl.String}
 STRATEGIES = {"position": pl.Int32, "comparator": pl.String}
-CODE_SETS = {
-    "code_set_id": pl.Int32,
-    "role": pl.String,
-    "name": pl.String,
-    "is_built_in": pl.Boolean,
-    "is_inpatient_only": pl.Boolean,
-    "min_claims": pl.Int32,
-    "min_days_apart": pl.Int32,
-    "max_days_apart": pl.Int32,
-    "inpatient_suffices": pl.Boolean,
-    "lag_days": pl.Int32,
-}
-CODE_SET_ITEMS = {
-    "code_set_id": pl.Int32,
-    "icd_version": pl.Int32,
-    "first_code": pl.String,
-    "last_code": pl.String,
-    "concept_id": pl.Int64,
-    "includes_descendants": pl.Boolean,
-    "is_excluded": pl.Boolean,
-    "vocabulary": pl.String,
-}
 DRUG_TERMS = {
     "setting": pl.String,
     "term": pl.String,
     "pair": pl.String,
     "code_set_id": pl.Int32,
+    "criterion_id": pl.Int32,
+    "group_name": pl.String,
 }
 
 
@@ -91,27 +72,10 @@ def load_study_tables(connection: DuckDBPyConnection, study: Study, folder: Stud
 
 def study_tables(study: Study, folder: StudyFolder) -> dict[str, pl.DataFrame]:
     """All that the cohort models know of a study, the contents of code-set files included."""
-    code_sets = list(enumerate(_code_sets(study)))
+    definitions, terms = definition_tables(study, folder)
     strategies = [
         {"position": position, "comparator": strategy}
         for position, strategy in enumerate(study.comparator.strategies)
-    ]
-    definitions = [
-        {"code_set_id": number, "role": role, "name": code_set.name}
-        | {"is_built_in": code_set in BUILT_IN_CONTROLS}
-        | _event_rules(code_set)
-        for number, (role, code_set) in code_sets
-    ]
-    items = [
-        {"code_set_id": number} | asdict(item)
-        for number, (_, code_set) in code_sets
-        for item in code_set_items(code_set, folder)
-    ]
-    exceptions = [
-        {"setting": "negative_controls.except_drugs", "term": term, "code_set_id": number}
-        for number, (_, code_set) in code_sets
-        if isinstance(code_set, NegativeControl)
-        for term in code_set.except_drugs
     ]
     source = study.source or Source()
     return {
@@ -120,9 +84,8 @@ def study_tables(study: Study, folder: StudyFolder) -> dict[str, pl.DataFrame]:
         "salts": pl.DataFrame({"suffix": SALT_OR_ESTER_SUFFIX, "no_drug_alone": NO_DRUG_ALONE}),
         "cohort_settings": pl.DataFrame([_settings(study)], schema=SETTINGS),
         "strategies": pl.DataFrame(strategies, schema=STRATEGIES),
-        "code_sets": pl.DataFrame(definitions, schema=CODE_SETS),
-        "code_set_items": pl.DataFrame(items, schema=CODE_SET_ITEMS),
-        "drug_terms": pl.DataFrame([*_drug_terms(study), *exceptions], schema=DRUG_TERMS),
+        **definitions,
+        "drug_terms": pl.DataFrame([*_drug_terms(study), *terms], schema=DRUG_TERMS),
     }
 
 
@@ -143,25 +106,16 @@ def _settings(study: Study) -> dict[str, Any]:
     }
 
 
-def _code_sets(study: Study) -> Iterator[tuple[str, CodeSet]]:
-    """Outcomes and controls come first, so that their code set ids are their outcome ids."""
-    yield from (("outcome", code_set) for code_set in study.outcomes)
-    yield from (("negative_control", code_set) for code_set in study.negative_controls)
-    if study.disease and not study.disease.is_everyone:
-        yield "disease", study.disease
-    yield from (("exclusion", code_set) for code_set in study.eligibility.exclude_conditions)
-    yield from (("covariate", code_set) for code_set in study.covariates)
-
-
-def _event_rules(code_set: CodeSet) -> dict[str, Any]:
-    if not isinstance(code_set, Outcome):
-        return {"is_inpatient_only": False, "min_claims": 1, "lag_days": 0}
-    rules = code_set.model_dump(include=set(CODE_SETS))
-    return rules | {"is_inpatient_only": code_set.setting == "inpatient"}
-
-
 def _drug_terms(study: Study) -> Iterator[dict[str, Any]]:
-    for typed in dict.fromkeys(study.candidates.only):
+    candidates = study.candidates
+    chosen_groups = {candidates.group_named(term) for term in candidates.only}
+    for name, drugs in candidates.groups.items():
+        is_tried = name in chosen_groups or not candidates.only
+        group = {"setting": "candidates.groups", "group_name": name if is_tried else None}
+        yield from (group | {"term": term} for term in dict.fromkeys(drugs))
+    for typed in dict.fromkeys(candidates.only):
+        if candidates.group_named(typed):
+            continue
         parts = combination_parts(typed)
         pair = typed if len(parts) == 2 else None
         yield from ({"setting": "candidates.only", "term": term, "pair": pair} for term in parts)
@@ -171,4 +125,4 @@ def _drug_terms(study: Study) -> Iterator[dict[str, Any]]:
         "comparator.drugs": study.comparator.drugs if is_named else [],
         "comparator.exclude": study.comparator.exclude,
     }.items():
-        yield from ({"setting": setting, "term": term} for term in dict.fromkeys(terms))
+        yield from ({"setting": setting, "term": term} for term in candidates.drugs_in(terms))

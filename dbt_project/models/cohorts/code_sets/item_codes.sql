@@ -13,11 +13,11 @@ concepts as not materialized (
 
 -- A code of a named system is looked up, so that it matches wherever its concept is recorded.
 item_concepts as (
-    select code_set_id, item, is_excluded, includes_descendants, concept_id from items
+    select criterion_id, item, is_excluded, includes_descendants, concept_id from items
     where concept_id is not null
     union all
     select
-        items.code_set_id,
+        items.criterion_id,
         items.item,
         items.is_excluded,
         items.includes_descendants,
@@ -31,12 +31,12 @@ item_concepts as (
 
 -- An ICD code's own concept stands for that code.
 icd_ranges as (
-    select code_set_id, item, is_excluded, includes_descendants, icd_version, first_code, last_code
+    select criterion_id, item, is_excluded, includes_descendants, icd_version, first_code, last_code
     from items
     where icd_version is not null
     union all
     select
-        item_concepts.code_set_id,
+        item_concepts.criterion_id,
         item_concepts.item,
         item_concepts.is_excluded,
         item_concepts.includes_descendants,
@@ -58,6 +58,19 @@ standard_concepts as (
     qualify count(distinct links.concept_id_2) over (partition by item_concepts.concept_id) = 1
 ),
 
+-- In OMOP a procedure's code may be known only from its concept, in whichever table it was put.
+procedure_codes as (
+    select *, code as procedure_code from codes
+    where domain = 'procedure'
+    {% for concept in ['concept_id', 'source_concept_id'] %}
+        union
+        select codes.*, replace(concepts.concept_code, '.', '') as procedure_code
+        from codes
+        inner join concepts on codes.{{ concept }} = concepts.concept_id
+        where concepts.vocabulary_id in {{ procedure_vocabularies() }}
+    {% endfor %}
+),
+
 descendants as (
     select * from item_concepts
     union all
@@ -68,7 +81,7 @@ descendants as (
     where item_concepts.includes_descendants
 )
 
-{% set columns = 'wanted.code_set_id, wanted.item, wanted.is_excluded, '
+{% set columns = 'wanted.criterion_id, wanted.item, wanted.is_excluded, '
     ~ 'codes.domain, codes.code_id, codes.icd_version, codes.code' %}
 
 select {{ columns }}
@@ -83,18 +96,23 @@ where wanted.icd_version - codes.icd_version = 0
 union
 select {{ columns }}
 from items as wanted
-inner join codes
+inner join procedure_codes as codes
     on
-        wanted.first_code <= codes.code
-        and codes.code <= wanted.last_code || if(wanted.includes_descendants, '~', '')
-where
-    codes.domain = 'procedure'
-    -- The systems differ in length: 3351 is an ICD-9 procedure, and 33510 a CPT code.
-    and case wanted.vocabulary
-        when 'ICD9Proc' then length(codes.code) <= 4
-        when 'ICD10PCS' then length(codes.code) = 7
-        else wanted.vocabulary in {{ procedure_vocabularies() }} and length(codes.code) = 5
+        wanted.first_code <= codes.procedure_code
+        and codes.procedure_code <= wanted.last_code || if(wanted.includes_descendants, '~', '')
+-- The systems differ in length: 3351 is an ICD-9 procedure, and 33510 a CPT code.
+where case wanted.vocabulary
+        when 'ICD9Proc' then length(codes.procedure_code) <= 4
+        when 'ICD10PCS' then length(codes.procedure_code) = 7
+        else
+            wanted.vocabulary in {{ procedure_vocabularies() }}
+            and length(codes.procedure_code) = 5
     end
+union
+select {{ columns }}
+from items as wanted
+inner join codes on wanted.first_code = codes.code
+where wanted.vocabulary = 'LOINC' and codes.domain = 'measurement'
 union
 select {{ columns }}
 from descendants as wanted

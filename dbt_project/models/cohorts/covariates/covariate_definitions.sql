@@ -5,11 +5,20 @@ with definitions as (
         if(codes.domain = 'drug', 'ingredient', codes.domain) as domain,
         codes.group_id as code,
         min(codes.group_name) as name
-    from {{ ref('event_codes') }} as codes
+    from {{ ref('covariate_codes') }} as codes
     left join {{ ref('classified_ingredients') }} as drugs
         on codes.domain = 'drug' and codes.code = drugs.ingredient_id
-    where codes.group_id is not null
+    -- A drug is defined even if it is left out, since it can still be an exposure.
+    where codes.domain != 'measurement' and (codes.domain = 'drug' or not codes.is_left_out)
     group by all
+    union all
+    select
+        if(domain = 'custom', 1, 0) as block,
+        row_number() over (order by code_id, lowest_value) as place,
+        domain,
+        code,
+        name
+    from {{ ref('result_levels') }}
     union all
     select
         1 as block,

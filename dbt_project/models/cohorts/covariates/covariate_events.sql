@@ -4,20 +4,29 @@ with definitions as (
     select * from {{ ref('covariate_definitions') }}
 ),
 
-last_index_dates as (
-    select person_id, max(index_date) as index_date
-    from {{ ref('index_dates') }}
+-- Censoring weights need what is recorded during follow-up too.
+spans as (
+    select
+        index_dates.person_id,
+        min(index_dates.index_date) filter (where settings.follow_up = 'on_treatment')
+            as followed_from,
+        max(index_dates.index_date + if(
+            settings.follow_up = 'on_treatment', index_dates.follow_up_days, 0
+        )) as last_date
+    from {{ ref('index_dates') }} as index_dates
+    cross join {{ source('study', 'cohort_settings') }} as settings
     group by all
 ),
 
 -- Codes are looked up once each here, not once per claim.
 grouped_codes as materialized (
-    select distinct codes.domain, codes.code_id, definitions.covariate_id
-    from {{ ref('event_codes') }} as codes
+    select codes.domain, codes.code_id, definitions.covariate_id
+    from {{ ref('covariate_codes') }} as codes
     inner join definitions
         on
             codes.group_id = definitions.code
             and if(codes.domain = 'drug', 'ingredient', codes.domain) = definitions.domain
+    where not codes.is_left_out
 ),
 
 custom_sets as materialized (
@@ -33,10 +42,23 @@ grouped_events as not materialized (
         on events.domain = grouped_codes.domain and events.code_id = grouped_codes.code_id
 ),
 
+results as (
+    select person_id, event_date, covariate_id from {{ ref('last_results') }}
+    union
+    select events.person_id, events.event_date, definitions.covariate_id
+    from {{ ref('events') }} as events
+    inner join spans
+        on events.person_id = spans.person_id and events.event_date > spans.followed_from
+    inner join {{ ref('result_levels') }} as levels
+        on events.code_id = levels.code_id and events.value >= levels.lowest_value
+    inner join definitions on levels.code = definitions.code
+    where events.domain = 'measurement'
+),
+
 -- A drug is alone in its group, so fills, which are most of the rows, cannot repeat.
 events as (
     select distinct person_id, event_date, covariate_id from grouped_events
-    where domain != 'drug'
+    where domain not in ('drug', 'measurement')
     union all
     select person_id, event_date, covariate_id from grouped_events
     where domain = 'drug'
@@ -44,13 +66,13 @@ events as (
     select claims.person_id, claims.event_date, custom_sets.covariate_id
     from {{ ref('code_set_events') }} as claims
     inner join custom_sets on claims.code_set_id = custom_sets.code_set_id
+    where claims.confirms_date is not null
+    union all
+    select person_id, event_date, covariate_id from results
 )
 
 select events.person_id, events.event_date, events.covariate_id
 from events
-inner join last_index_dates
-    on
-        events.person_id = last_index_dates.person_id
-        and events.event_date <= last_index_dates.index_date
+inner join spans on events.person_id = spans.person_id and events.event_date <= spans.last_date
 -- Sorted, so that a range of people is read without scanning the rest.
 order by events.person_id, events.event_date, events.covariate_id

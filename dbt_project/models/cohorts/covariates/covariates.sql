@@ -1,6 +1,13 @@
 {{ config(materialized='view') }}
 
-with latest_events as (
+-- Only the last result of a test counts, not each level that it ever had.
+with levels as (
+    select definitions.covariate_id
+    from {{ ref('covariate_definitions') }} as definitions
+    semi join {{ ref('result_levels') }} as levels on definitions.code = levels.code
+),
+
+latest_events as (
     select
         index_dates.index_id,
         index_dates.person_id,
@@ -10,7 +17,18 @@ with latest_events as (
     from {{ ref('covariate_events') }} as events
     inner join {{ ref('index_dates') }} as index_dates
         on events.person_id = index_dates.person_id and events.event_date <= index_dates.index_date
+    anti join levels on events.covariate_id = levels.covariate_id
     group by all
+    union all
+    select
+        index_dates.index_id,
+        index_dates.person_id,
+        index_dates.exposure_id,
+        results.covariate_id,
+        (index_dates.index_date - results.event_date)::integer as days_since
+    from {{ ref('last_results') }} as results
+    inner join {{ ref('index_dates') }} as index_dates
+        on results.person_id = index_dates.person_id and results.index_date = index_dates.index_date
 )
 
 select

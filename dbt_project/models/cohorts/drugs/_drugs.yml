@@ -10,7 +10,7 @@ models:
     description: >
       The ingredients that the study's drug names, ids and ATC codes stand for. One row per setting,
       term and ingredient. A term that matches nothing stops the build, except under except_drugs.
-    data_tests: [grain: {arguments: {columns: [setting, term, pair, code_set_id, ingredient_key]}}]
+    data_tests: [grain: {arguments: {columns: [setting, term, pair, code_set_id, criterion_id, group_name, ingredient_key]}}]
   - name: drug_episodes
     description: >
       Unbroken use of an ingredient's systemic products in the disease cohort. One row per person,
@@ -21,6 +21,15 @@ models:
         description: The day on which gap_days have passed since the supply ran out.
       - name: last_fill_date
         description: The person's last fill of the ingredient, in any episode.
+  - name: drug_spells
+    description: >
+      Stretches of time in which a fill of an ingredient is not a new use: from a start until the
+      washout after it has passed, or for ever. One row per person, ingredient and start.
+    data_tests: [grain: {arguments: {columns: [person_id, ingredient_key, start_date]}}]
+  - name: drug_sets
+    description: >
+      One row per ingredient of each ATC level 4 class and group that can be tried.
+    data_tests: [grain: {arguments: {columns: [level, drug_id, ingredient_key]}}]
 
 unit_tests:
   - name: an_episode_ends_when_the_gap_reaches_gap_days_and_eye_drops_start_none
@@ -48,3 +57,25 @@ unit_tests:
         1,2021-01-01,2021-03-21,true
         2,2021-01-01,2021-02-10,true
         2,2021-02-10,2021-03-22,false
+
+  - name: a_fill_is_new_after_exactly_washout_days_without_supply
+    model: drug_spells
+    given:
+      - input: source('study', 'cohort_settings')
+        rows: [{gap_days: 5, washout_days: 20}]
+      # The first supply lasts through 10 January, so the 11th to the 30th are 20 days without.
+      - input: ref('drug_episodes')
+        format: csv
+        rows: |
+          person_id,start_date,stop_date
+          1,2021-01-01,2021-01-16
+          1,2021-01-31,2021-02-15
+          2,2021-01-01,2021-01-16
+          2,2021-01-30,2021-02-14
+    expect:
+      format: csv
+      rows: |
+        person_id,start_date
+        1,2021-01-01
+        1,2021-01-31
+        2,2021-01-01

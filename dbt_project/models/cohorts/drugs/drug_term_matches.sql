@@ -37,14 +37,21 @@ spellings as (
 
 matches as (
     select distinct
-        terms.setting, terms.term, terms.pair, terms.code_set_id, spellings.ingredient_key
+        terms.setting,
+        terms.term,
+        terms.pair,
+        terms.code_set_id,
+        terms.criterion_id,
+        terms.group_name,
+        spellings.ingredient_key
     from terms
     left join spellings
         on
             lower(terms.term) = spellings.spelling
             and case
-                -- An exclusion takes in every class of an ingredient, not only its primary one.
-                when terms.setting like '%exclude%' or terms.code_set_id is not null then true
+                -- An exclusion or an event takes in every class of an ingredient.
+                when terms.setting like '%exclude%' then true
+                when coalesce(terms.code_set_id, terms.criterion_id) is not null then true
                 when terms.pair is null then spellings.kind != 'other_class'
                 else spellings.kind = 'ingredient'
             end

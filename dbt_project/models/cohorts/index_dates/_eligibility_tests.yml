@@ -9,53 +9,56 @@ unit_tests:
         rows:
           - requires_persistence: false
             baseline_days: 365
+            sex: female
             min_age: 40
             max_age: 70
             index_from: 2021-06-01
             index_to: 2021-06-30
       - &code_sets
         input: source('study', 'code_sets')
-        rows: [{code_set_id: 0, role: exclusion}]
+        rows: [{code_set_id: 0, role: exclusion, last_day: 0}]
+      - &no_sets {input: ref('drug_sets'), rows: []}
       - &ingredients
         input: ref('classified_ingredients')
         rows: [{ingredient_key: 1, ingredient_id: a}, {ingredient_key: 2, ingredient_id: b}]
       - &terms
         input: ref('drug_term_matches')
         rows: [{setting: eligibility.exclude_drugs, ingredient_key: 2}]
-      - input: ref('drug_episodes')
+      - input: ref('new_uses')
         format: sql
         rows: |
-          select range as person_id, 1 as ingredient_key, true as is_first,
+          select range as person_id, 'ingredient' as level, 'a' as drug_id, 1 as ingredient_key,
               date '2021-06-01' + case range when 12 then -1 when 13 then 29 when 14 then 30 else 0 end
-                  as start_date,
-              start_date + 60 as stop_date, start_date as last_fill_date
-          from range(1, 19)
+                  as index_date,
+              index_date + 60 as stop_date, index_date as last_fill_date
+          from range(1, 21)
       - input: ref('disease_cohort')
         format: sql
         rows: |
           select range as person_id,
               case range when 1 then '2021-06-01' when 2 then '2021-06-02' else '2020-01-01' end::date
                   as first_diagnosis_date
-          from range(1, 19)
+          from range(1, 21)
       - input: ref('observation_period')
         format: sql
         rows: |
           select range as person_id,
               date '2021-06-01' - case range when 3 then 365 when 4 then 364 else 999 end as start_date,
               date '2021-06-01' + case range when 5 then 1 when 6 then 0 else 999 end as end_date
-          from range(1, 19)
+          from range(1, 21)
       - input: ref('person')
         format: sql
         rows: |
           select range as person_id,
               2021 - case range
                   when 7 then 40 when 8 then 39 when 9 then 70 when 10 then 71 else 50
-              end as year_of_birth
-          from range(1, 19)
+              end as year_of_birth,
+              case range when 19 then 'M' when 20 then null else 'F' end as sex
+          from range(1, 21)
       - input: ref('code_set_events')
         rows:
-          - {code_set_id: 0, person_id: 15, event_date: 2021-06-02}
-          - {code_set_id: 0, person_id: 16, event_date: 2021-06-01}
+          - {code_set_id: 0, person_id: 15, event_date: 2021-06-02, confirms_date: 2021-06-02}
+          - {code_set_id: 0, person_id: 16, event_date: 2021-06-01, confirms_date: 2021-06-01}
       - input: ref('drug_exposure')
         rows:
           - {ingredient_id: b, person_id: 17, fill_date: 2021-06-02}
@@ -79,9 +82,65 @@ unit_tests:
         13,
         14,calendar
         15,
-        16,conditions
+        16,code_set:0
         17,
         18,drugs
+        19,sex
+        20,sex
+
+  - name: a_window_holds_both_its_ends_and_the_first_eligible_start_is_taken
+    model: drug_starts
+    given:
+      - input: source('study', 'cohort_settings')
+        rows: [{baseline_days: 10, washout_days: 100}]
+      - input: source('study', 'code_sets')
+        rows: [{code_set_id: 0, role: requirement, first_day: -30, last_day: -1}]
+      - *ingredients
+      - *terms
+      - *no_sets
+      - {input: ref('drug_exposure'), rows: []}
+      - input: ref('new_uses')
+        format: csv
+        rows: |
+          person_id,index_date
+          1,2021-05-31
+          2,2021-05-31
+          3,2021-05-31
+          4,2021-05-31
+          5,2021-05-31
+          6,2021-05-31
+          1,2020-12-01
+      - input: ref('disease_cohort')
+        format: sql
+        rows: select range as person_id, date '2020-01-01' as first_diagnosis_date from range(7)
+      - input: ref('observation_period')
+        format: sql
+        rows: |
+          select range as person_id, date '2022-01-01' as end_date,
+              date '2021-05-31' - case range when 1 then 999 when 6 then 99 else 100 end as start_date
+          from range(7)
+      - input: ref('person')
+        format: sql
+        rows: select range as person_id, 1950 as year_of_birth, 'F' as sex from range(7)
+      - input: ref('code_set_events')
+        format: csv
+        rows: |
+          code_set_id,person_id,event_date,confirms_date
+          0,1,2021-05-01,2021-05-01
+          0,2,2021-04-30,2021-04-30
+          0,3,2021-05-30,2021-05-30
+          0,4,2021-05-31,2021-05-31
+          0,5,2021-05-30,2021-04-30
+    expect:
+      format: csv
+      rows: |
+        person_id,index_date,failed_rule
+        1,2021-05-31,
+        2,2021-05-31,code_set:0
+        3,2021-05-31,
+        4,2021-05-31,code_set:0
+        5,2021-05-31,code_set:0
+        6,2021-05-31,baseline
 
   - name: liu2021_needs_a_start_after_the_diagnosis_and_persistent_use
     model: drug_starts
@@ -95,14 +154,15 @@ unit_tests:
       - *code_sets
       - *ingredients
       - *terms
-      - input: ref('drug_episodes')
+      - *no_sets
+      - input: ref('new_uses')
         format: csv
         rows: |
-          person_id,ingredient_key,is_first,start_date,stop_date,last_fill_date
-          1,1,true,2021-06-02,2021-09-01,2021-07-02
-          2,1,true,2021-06-01,2021-09-01,2021-07-02
-          3,1,true,2021-06-02,2021-09-01,2021-07-01
-          4,1,true,2021-06-02,2021-09-01,2021-09-01
+          person_id,index_date,stop_date,last_fill_date
+          1,2021-06-02,2021-09-01,2021-07-02
+          2,2021-06-01,2021-09-01,2021-07-02
+          3,2021-06-02,2021-09-01,2021-07-01
+          4,2021-06-02,2021-09-01,2021-09-01
       - input: ref('disease_cohort')
         format: sql
         rows: select range as person_id, date '2021-06-01' as first_diagnosis_date from range(5)
@@ -113,7 +173,7 @@ unit_tests:
           from range(5)
       - input: ref('person')
         format: sql
-        rows: select range as person_id, 1950 as year_of_birth from range(5)
+        rows: select range as person_id, 1950 as year_of_birth, 'F' as sex from range(5)
       - input: ref('code_set_events')
         rows: []
       - input: ref('drug_exposure')
@@ -148,6 +208,12 @@ unit_tests:
           3,ingredient,2,2021-06-01
           4,ingredient,2,2021-06-01
           4,ingredient,1,2021-06-01
+      - input: ref('drug_spells')
+        format: csv
+        rows: |
+          person_id,ingredient_key,start_date
+          4,1,2021-06-01
+          4,2,2021-06-01
       - input: ref('drug_episodes')
         format: csv
         rows: |
@@ -167,6 +233,7 @@ unit_tests:
         rows: [{min_users: 2, tries_ingredients: true, tries_every_drug: true}]
       - *ingredients
       - *terms
+      - *no_sets
       - input: ref('atc')
         rows: []
       - input: ref('combination_starts')

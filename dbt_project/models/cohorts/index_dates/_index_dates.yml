@@ -1,10 +1,14 @@
 version: 2
 
 models:
+  - name: new_uses
+    description: >
+      Fills in the disease cohort that are a person's first of an ingredient, class or group, ever or
+      after a washout. One row per person, drug and such fill.
+    data_tests: [grain: {arguments: {columns: [person_id, level, drug_id, index_date]}}]
   - name: drug_starts
     description: >
-      First ever fills in the disease cohort, eligible or not. One row per person and ingredient,
-      and per person and ATC level 4 class when classes are tried.
+      One row per person and drug in new_uses: their first eligible start, or else their first.
     data_tests: [grain: {arguments: {columns: [person_id, level, drug_id]}}]
     columns:
       - name: failed_rule
@@ -40,6 +44,8 @@ models:
         description: Days in hospital, from baseline_days before the index date through it.
       - name: follow_up_end
         description: Why follow-up ends, one of horizon, death, disenrolled and end_of_data.
+      - name: days_until_stop
+        description: Follow-up until the exposure is no longer in use.
       - name: protocol_days
         description: >
           Follow-up until the drug is stopped, or another of its ATC level 4 class is started.

@@ -18,6 +18,7 @@ joining_starts as (
 joinings as (
     select
         joining_starts.person_id,
+        joining_starts.index_date,
         joining_starts.ingredient_key as joining_key,
         episodes.ingredient_key as ongoing_key,
         least(joining_starts.ingredient_key, episodes.ingredient_key) as first_key,
@@ -29,11 +30,20 @@ joinings as (
             joining_starts.person_id = episodes.person_id
             and joining_starts.index_date >= episodes.start_date
             and joining_starts.index_date < episodes.stop_date
-    -- Of two drugs first filled on one day, only one joins the other.
+    -- Of two drugs begun on one day, only one joins the other.
     where
-        not episodes.is_first
-        or (episodes.start_date, episodes.ingredient_key)
+        (episodes.start_date, episodes.ingredient_key)
         < (joining_starts.index_date, joining_starts.ingredient_key)
+        or (
+            episodes.ingredient_key != joining_starts.ingredient_key
+            and not exists (
+                select 1 from {{ ref('drug_spells') }} as spells
+                where
+                    spells.person_id = episodes.person_id
+                    and spells.ingredient_key = episodes.ingredient_key
+                    and spells.start_date = episodes.start_date
+            )
+        )
 ),
 
 lapsed as (
@@ -48,6 +58,10 @@ eligible as (
     from joinings
     anti join lapsed
         on joinings.person_id = lapsed.person_id and joinings.ongoing_key = lapsed.ingredient_key
+    -- After a washout the other drug can join in its turn.
+    qualify joinings.index_date = min(joinings.index_date) over (
+            partition by joinings.person_id, joinings.first_key, joinings.second_key
+        )
 ),
 
 pairs as (

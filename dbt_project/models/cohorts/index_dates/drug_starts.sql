@@ -4,54 +4,43 @@ with settings as (
     select * from {{ source('study', 'cohort_settings') }}
 ),
 
-ingredient_episodes as not materialized (
-    select episodes.*, ingredients.ingredient_id, ingredients.class_code
-    from {{ ref('drug_episodes') }} as episodes
-    inner join {{ ref('classified_ingredients') }} as ingredients
-        on episodes.ingredient_key = ingredients.ingredient_key
+first_fills as not materialized (
+    select * from {{ ref('new_uses') }}
 ),
 
-class_spans as (
-    select ingredient_episodes.*
-    from ingredient_episodes
-    cross join settings
-    where settings.tries_classes and ingredient_episodes.class_code is not null
+rules as (
+    select * from {{ source('study', 'code_sets') }}
+    where role in ('requirement', 'exclusion')
 ),
 
-class_episodes as (
-    {{ merge_spans('class_spans', 'person_id, class_code', latest='last_fill_date') }}
+rule_days as (
+    select distinct first_fills.person_id, first_fills.index_date, rules.*
+    from first_fills
+    cross join rules
 ),
 
-first_fills as (
-    select
-        person_id,
-        'ingredient' as level,
-        ingredient_id as drug_id,
-        ingredient_key,
-        start_date as index_date,
-        stop_date,
-        last_fill_date
-    from ingredient_episodes
-    where is_first
-    union all
-    select
-        person_id,
-        'class' as level,
-        class_code as drug_id,
-        null as ingredient_key,
-        start_date as index_date,
-        stop_date,
-        last_fill_date
-    from class_episodes
-    where is_first
+-- All the claims that make an event must lie within its window.
+days_with_event as (
+    select rule_days.person_id, rule_days.index_date, rule_days.code_set_id
+    from rule_days
+    semi join {{ ref('code_set_events') }} as events
+        on
+            rule_days.person_id = events.person_id
+            and rule_days.code_set_id = events.code_set_id
+            and rule_days.index_date + rule_days.last_day >= events.event_date
+            and coalesce(rule_days.index_date + rule_days.first_day, date '0001-01-01')
+            <= events.confirms_date
 ),
 
-excluding_conditions as (
-    select events.person_id, min(events.event_date) as first_date
-    from {{ ref('code_set_events') }} as events
-    inner join {{ source('study', 'code_sets') }} as code_sets
-        on events.code_set_id = code_sets.code_set_id
-    where code_sets.role = 'exclusion'
+broken_rules as (
+    select rule_days.person_id, rule_days.index_date, min(rule_days.code_set_id) as code_set_id
+    from rule_days
+    left join days_with_event
+        on
+            rule_days.person_id = days_with_event.person_id
+            and rule_days.index_date = days_with_event.index_date
+            and rule_days.code_set_id = days_with_event.code_set_id
+    where (rule_days.role = 'exclusion') = (days_with_event.person_id is not null)
     group by all
 ),
 
@@ -71,10 +60,11 @@ reports as (
     select distinct
         fills.person_id,
         fills.fill_date,
-        unnest([ingredients.ingredient_id, ingredients.class_code]) as drug_id
+        unnest([ingredients.ingredient_id, sets.drug_id]) as drug_id
     from {{ ref('drug_exposure') }} as fills
     inner join {{ ref('classified_ingredients') }} as ingredients
         on fills.ingredient_id = ingredients.ingredient_id
+    left join {{ ref('drug_sets') }} as sets on ingredients.ingredient_key = sets.ingredient_key
     cross join settings
     where fills.is_reported and fills.is_systemic and not settings.count_reported_drugs
 ),
@@ -87,7 +77,8 @@ described as (
         (first_fills.index_date - periods.start_date)::integer as days_enrolled,
         periods.end_date as enrolled_until,
         reports.person_id is not null as is_reported,
-        excluding_conditions.first_date <= first_fills.index_date as has_excluded_condition,
+        person.sex,
+        broken_rules.code_set_id as broken_rule_id,
         excluding_drugs.first_date <= first_fills.index_date as has_excluded_drug,
         first_fills.last_fill_date < first_fills.stop_date
         and first_fills.last_fill_date - first_fills.index_date
@@ -105,7 +96,10 @@ described as (
             first_fills.person_id = reports.person_id
             and first_fills.drug_id = reports.drug_id
             and first_fills.index_date = reports.fill_date
-    left join excluding_conditions on first_fills.person_id = excluding_conditions.person_id
+    left join broken_rules
+        on
+            first_fills.person_id = broken_rules.person_id
+            and first_fills.index_date = broken_rules.index_date
     left join excluding_drugs on first_fills.person_id = excluding_drugs.person_id
 )
 
@@ -125,14 +119,21 @@ select
         when described.is_reported then 'reported'
         when described.days_since_diagnosis < if(settings.starts_after_diagnosis_day, 1, 0)
             then 'diagnosis'
-        when coalesce(described.days_enrolled, -1) < settings.baseline_days then 'baseline'
+        when coalesce(described.days_enrolled, -1)
+            < greatest(settings.baseline_days, settings.washout_days) then 'baseline'
         when described.enrolled_until = described.index_date then 'follow_up'
         when described.age < settings.min_age or described.age > settings.max_age then 'age'
+        when upper(settings.sex[1]) != coalesce(described.sex, '') then 'sex'
         when described.index_date < settings.index_from then 'calendar'
         when described.index_date > settings.index_to then 'calendar'
-        when described.has_excluded_condition then 'conditions'
+        when described.broken_rule_id is not null then 'code_set:' || described.broken_rule_id
         when described.has_excluded_drug then 'drugs'
         when settings.requires_persistence and not described.is_persistent then 'persistence'
     end as failed_rule
 from described
 cross join settings
+-- After a washout a drug can be started anew. The first eligible start is the one studied.
+qualify row_number() over (
+        partition by described.person_id, described.level, described.drug_id
+        order by failed_rule is not null, described.index_date
+    ) = 1

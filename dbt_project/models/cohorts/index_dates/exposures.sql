@@ -72,6 +72,22 @@ drugs as (
     having bool_or(ingredients.is_chosen)
     union all
     select
+        3 as level_order,
+        user_counts.level,
+        user_counts.drug_id,
+        user_counts.drug_id as drug_name,
+        null as atc_code,
+        user_counts.n_users,
+        list_sort(list(sets.ingredient_key)) as ingredient_keys,
+        true as is_tried
+    from user_counts
+    cross join settings
+    inner join {{ ref('drug_sets') }} as sets
+        on user_counts.level = sets.level and user_counts.drug_id = sets.drug_id
+    where user_counts.level = 'group' and user_counts.n_users >= settings.min_users
+    group by all
+    union all
+    select
         2 as level_order,
         'combination' as level,
         pairs.drug_id,

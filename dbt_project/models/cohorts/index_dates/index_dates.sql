@@ -162,6 +162,8 @@ select
     coalesce(stays.n_inpatient_days, 0)::integer as n_inpatient_days,
     followed.days_followed as follow_up_days,
     followed.follow_up_end,
+    least(followed.days_followed, followed.stop_date - followed.index_date)::integer
+        as days_until_stop,
     least(followed.days_followed, followed.days_on_drug)::integer as protocol_days
 from followed
 left join day_counts

@@ -10,7 +10,7 @@ models:
     data_tests: [grain: {arguments: {columns: [index_id, outcome_id]}}]
     columns:
       - name: is_prior
-        description: A claim in any setting on or before the index date. Never true under liu2021.
+        description: A claim in any setting on or before the index date. Never true where those are allowed.
       - name: event_day
         description: >
           Days from the index date to the first event, or -1 (not at risk) if it falls within
@@ -33,10 +33,11 @@ unit_tests:
     model: outcomes
     given:
       - input: source('study', 'cohort_settings')
-        rows: [{excludes_prior_outcome: true, challenge_lag_days: 20}]
-      - &definitions
-        input: ref('outcome_definitions')
-        rows: [{outcome_id: 0, lag_days: 0}, {outcome_id: 1, lag_days: 10}]
+        rows: [{challenge_lag_days: 20}]
+      - input: ref('outcome_definitions')
+        rows:
+          - {outcome_id: 0, lag_days: 0, excludes_prior: true}
+          - {outcome_id: 1, lag_days: 10, excludes_prior: true}
       - &index_dates
         input: ref('index_dates')
         format: sql
@@ -75,12 +76,13 @@ unit_tests:
         8,false,21,21
         0,false,11,-1
 
-  - name: liu2021_keeps_people_who_had_the_outcome_and_counts_their_next
+  - name: where_a_prior_outcome_is_allowed_the_next_one_counts
     model: outcomes
     given:
       - input: source('study', 'cohort_settings')
-        rows: [{excludes_prior_outcome: false, challenge_lag_days: 20}]
-      - *definitions
+        rows: [{challenge_lag_days: 20}]
+      - input: ref('outcome_definitions')
+        rows: [{outcome_id: 0, lag_days: 0, excludes_prior: false}]
       - *index_dates
       - input: ref('code_set_events')
         format: csv

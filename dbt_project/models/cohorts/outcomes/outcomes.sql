@@ -5,14 +5,14 @@ with settings as (
 ),
 
 claims as (
-    select events.*, definitions.lag_days
+    select events.*, definitions.lag_days, definitions.excludes_prior
     from {{ ref('code_set_events') }} as events
     inner join {{ ref('outcome_definitions') }} as definitions
         on events.code_set_id = definitions.outcome_id
 ),
 
 -- Anyone with a claim by the index date is left out, so only first claims and first events matter.
--- A protocol that keeps those people needs every claim.
+-- Where those people are kept, every claim is needed.
 candidate_events as (
     select
         claims.code_set_id,
@@ -22,8 +22,7 @@ candidate_events as (
         min(claims.confirms_date) as confirms_date,
         min(claims.event_date) filter (claims.confirms_date is not null) as event_date
     from claims
-    cross join settings
-    where settings.excludes_prior_outcome
+    where claims.excludes_prior
     group by all
     union all
     select
@@ -34,8 +33,7 @@ candidate_events as (
         claims.confirms_date,
         claims.event_date
     from claims
-    cross join settings
-    where not settings.excludes_prior_outcome
+    where not claims.excludes_prior
 ),
 
 first_events as (

@@ -1,5 +1,9 @@
 with settings as (
-    select * from {{ source('study', 'cohort_settings') }}
+    select
+        *,
+        greatest(baseline_days, washout_days) as days_before,
+        coalesce(', or one after ' || washout_days || ' days without', '') as or_after_washout
+    from {{ source('study', 'cohort_settings') }}
 ),
 
 reports as (
@@ -11,27 +15,44 @@ rules as (
     select rules.*
     from settings
     cross join reports
-    cross join lateral (
-        values
-        (1, 'data', 'In the data'),
-        (2, 'disease', if(settings.is_everyone, 'Ever enrolled', 'Diagnosed with the disease')),
-        (3, 'fill', 'A first fill of a systemic product'),
-        (4, 'reported', if(reports.n > 0, 'Not first known from the patient''s own report', null)),
-        (5, 'diagnosis', case
-            when settings.is_everyone then 'Not before the first enrolment'
-            when settings.starts_after_diagnosis_day then 'After the first diagnosis'
-            else 'On or after the first diagnosis'
-        end),
-        (6, 'baseline', format('Enrolled for the {} days before', settings.baseline_days)),
-        (7, 'follow_up', 'Enrolled on the day after'),
-        (8, 'age', 'Within the age limits'),
-        (9, 'calendar', 'Between index_from and index_to'),
-        (10, 'conditions', 'No excluded condition'),
-        (11, 'drugs', 'No excluded drug'),
-        (12, 'persistence', if(settings.requires_persistence, 'Persistent use', null)),
-        (13, 'users', format('At least {} users, or needed as a comparator', settings.min_users)),
-        (14, 'tried', 'Tried as a candidate')
-    ) as rules (step, rule_key, rule)
+    cross join
+        lateral (
+            values
+            (1, 'data', 'In the data'),
+            (2, 'disease', if(settings.is_everyone, 'Ever enrolled', 'Diagnosed with the disease')),
+            (3, 'fill', 'A first fill of a systemic product' || settings.or_after_washout),
+            (
+                4,
+                'reported',
+                if(reports.n > 0, 'Not first known from the patient''s own report', null)
+            ),
+            (5, 'diagnosis', case
+                when settings.is_everyone then 'Not before the first enrolment'
+                when settings.starts_after_diagnosis_day then 'After the first diagnosis'
+                else 'On or after the first diagnosis'
+            end),
+            (6, 'baseline', format('Enrolled for the {} days before', settings.days_before)),
+            (7, 'follow_up', 'Enrolled on the day after'),
+            (8, 'age', 'Within the age limits'),
+            (8.5, 'sex', upper(settings.sex[1]) || settings.sex[2:]),
+            (9, 'calendar', 'Between index_from and index_to'),
+            (11, 'drugs', 'No excluded drug'),
+            (12, 'persistence', if(settings.requires_persistence, 'Persistent use', null)),
+            (
+                13,
+                'users',
+                format('At least {} users, or needed as a comparator', settings.min_users)
+            ),
+            (14, 'tried', 'Tried as a candidate')
+        ) as rules (step, rule_key, rule)
+    union all
+    select
+        10 + code_set_id / 1e6 as step,
+        'code_set:' || code_set_id as rule_key,
+        if(role = 'requirement', 'With ', 'No ') || name
+        || coalesce(' on days ' || first_day || ' to ' || last_day, ' by the index date') as rule
+    from {{ source('study', 'code_sets') }}
+    where role in ('requirement', 'exclusion')
 ),
 
 -- Each start, and so each person and drug, survives until the step of the first rule that it fails.
@@ -76,7 +97,11 @@ losses as (
     where level = 'ingredient'
     group by all
     union all
-    select if(level = 'class', 'classes', 'drugs') as unit, lost_at, count(*) as n from drugs
+    select
+        case level when 'class' then 'classes' when 'group' then 'groups' else 'drugs' end as unit,
+        lost_at,
+        count(*) as n
+    from drugs
     group by all
     union all
     select 'combinations' as unit, 15 as lost_at, count(*) as n from {{ ref('exposures') }}
@@ -92,14 +117,40 @@ lost_starts as (
 units as (
     select units.*
     from settings
-    cross join lateral (
-        values
-        ('people', 1, 13, true),
-        ('index_dates', 3, 13, true),
-        ('drugs', 3, 14, true),
-        ('classes', 3, 13, settings.tries_classes),
-        ('combinations', 14, 14, settings.tries_combinations)
-    ) as units (unit, first_step, last_step, is_shown)
+    cross join
+        lateral (
+            values
+            ('people', 1, 13, true),
+            ('index_dates', 3, 13, true),
+            ('drugs', 3, 14, true),
+            ('classes', 3, 13, settings.tries_classes),
+            ('groups', 3, 13, true),
+            ('combinations', 14, 14, settings.tries_combinations)
+        ) as units (unit, first_step, last_step, is_shown)
+    where units.unit != 'groups' or exists (
+            select 1 from {{ source('study', 'drug_terms') }} as terms
+            where terms.group_name is not null
+        )
+),
+
+-- An outcome is lost to its own trials alone, so each of these lines starts from all index dates.
+prior_outcomes as (
+    select
+        definitions.outcome_id,
+        definitions.outcome,
+        count(index_dates.index_id) as n_index_dates,
+        count(*) filter (outcomes.is_prior) as n_lost,
+        count(distinct index_dates.person_id) filter (outcomes.is_prior is not true)
+            as n_remaining_people,
+        count(distinct index_dates.person_id) filter (outcomes.is_prior) as n_lost_people
+    from {{ ref('outcome_definitions') }} as definitions
+    left join {{ ref('index_dates') }} as index_dates on index_dates.level = 'ingredient'
+    left join {{ ref('outcomes') }} as outcomes
+        on
+            index_dates.index_id = outcomes.index_id
+            and definitions.outcome_id = outcomes.outcome_id
+    where definitions.role = 'outcome' and definitions.excludes_prior
+    group by all
 )
 
 select
@@ -120,4 +171,14 @@ left join losses on units.unit = losses.unit
 left join lost_starts on rules.step = lost_starts.lost_at
 where units.is_shown and rules.rule is not null
 group by units.unit, rules.step, rules.rule
-order by units.unit, rules.step
+union all
+select
+    'index_dates_at_risk' as unit,
+    (row_number() over (order by outcome_id))::integer as step,
+    'No prior ' || outcome as rule,
+    n_index_dates - n_lost as n_remaining,
+    n_lost,
+    n_remaining_people,
+    n_lost_people
+from prior_outcomes
+order by unit, step

@@ -48,7 +48,7 @@ missing_versions as (
         ) as problem
     from {{ source('study', 'code_set_items') }} as items
     cross join versions_in_data
-    group by items.code_set_id, versions_in_data.icd_version
+    group by items.code_set_id, items.criterion_id, versions_in_data.icd_version
     having bool_and(
             items.icd_version is not null
             and items.icd_version is distinct from versions_in_data.icd_version
@@ -56,19 +56,36 @@ missing_versions as (
 ),
 
 unmatched_items as (
-    select code_set_id, {{ item_name() }} as item
-    from {{ source('study', 'code_set_items') }}
-    where icd_version is null and not is_excluded
-    except
-    select code_set_id, item from {{ ref('item_codes') }}
+    select items.code_set_id, items.item
+    from (select *, {{ item_name() }} as item from {{ source('study', 'code_set_items') }}) as items
+    anti join {{ ref('item_codes') }} as matches
+        on items.criterion_id = matches.criterion_id and items.item = matches.item
+    where items.icd_version is null and not items.is_excluded
 ),
 
 item_problems as (
     select code_set_id, problem from missing_versions
-    union all
+    union
     select
         code_set_id,
-        'finds no diagnosis, procedure or observation with '
+        'leaves out results in ' || left(string_agg(distinct unit, ', ' order by unit), 100)
+            as problem
+    from {{ ref('criterion_units') }}
+    where not is_used
+    group by code_set_id
+    union
+    select
+        outcomes.outcome_id as code_set_id,
+        'most people had it before their index date, and are left out; '
+        || 'to count their next event, set `prior: allow`' as problem
+    from {{ ref('outcomes') }} as outcomes
+    where outcomes.is_prior
+    group by outcomes.outcome_id
+    having 2 * count(*) > (select count(*) from {{ ref('index_dates') }})
+    union
+    select
+        code_set_id,
+        'finds no record with '
         || array_to_string(list(item order by item)[:20], ', ')
         || if(count(*) > 20, format(' and {} more', count(*) - 20), '') as problem
     from unmatched_items
@@ -136,7 +153,7 @@ select
             then 'is left out: it shares codes with the disease, an outcome or an exclusion'
         when code_sets.is_built_in then null
         when matched.n_people is null then 'matches nobody'
-        when matched.n_events = 0 then 'has no events under its setting and min_claims'
+        when matched.n_events = 0 then 'has no events under its setting, position and min_claims'
         else (
             select string_agg(item_problems.problem, '; ' order by item_problems.problem)
             from item_problems
@@ -148,6 +165,16 @@ left join matched on code_sets.code_set_id = matched.code_set_id
 left join {{ ref('overlapping_controls') }} as overlapping
     on code_sets.code_set_id = overlapping.code_set_id
 where matched.n_people is not null or not code_sets.is_built_in
+union all
+select distinct
+    terms.setting as role,
+    terms.group_name as name,
+    null as n_people,
+    'is not tried: it has fewer eligible new users than min_users' as problem
+from {{ source('study', 'drug_terms') }} as terms
+anti join {{ ref('exposures') }} as exposures
+    on terms.group_name = exposures.drug_id and exposures.level = 'group'
+where terms.group_name is not null
 union all
 select setting as role, term as name, null as n_people, problem from term_problems
 where problem is not null

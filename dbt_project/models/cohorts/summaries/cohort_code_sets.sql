@@ -1,7 +1,7 @@
-select distinct
+select
     code_sets.role,
     code_sets.name,
-    coalesce('icd' || items.icd_version, 'omop') as system,
+    coalesce('icd' || items.icd_version, lower(items.vocabulary), 'omop') as system,
     coalesce(items.first_code, items.concept_id::varchar) as first_code,
     coalesce(items.last_code, items.concept_id::varchar) as last_code,
     items.includes_descendants,
@@ -9,3 +9,19 @@ select distinct
 from {{ source('study', 'code_sets') }} as code_sets
 inner join {{ source('study', 'code_set_items') }} as items
     on code_sets.code_set_id = items.code_set_id
+union
+select
+    code_sets.role,
+    code_sets.name,
+    'ingredient' as system,
+    ingredients.ingredient_name as first_code,
+    ingredients.ingredient_name as last_code,
+    false as includes_descendants,
+    false as is_excluded
+from {{ ref('drug_term_matches') }} as terms
+inner join {{ ref('classified_ingredients') }} as ingredients
+    on terms.ingredient_key = ingredients.ingredient_key
+inner join {{ source('study', 'criteria') }} as criteria
+    on terms.criterion_id = criteria.criterion_id
+inner join {{ source('study', 'code_sets') }} as code_sets
+    on criteria.code_set_id = code_sets.code_set_id

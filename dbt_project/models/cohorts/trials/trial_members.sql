@@ -29,19 +29,26 @@ sampled_buckets as materialized (
 ),
 
 sampled as (
-    select sampled_buckets.trial_id, members.index_id, members.person_id, members.index_date
+    select sampled_buckets.trial_id, members.*
     from {{ ref('pool_members') }} as members
     inner join sampled_buckets
         on members.pool_id = sampled_buckets.pool_id and members.bucket = sampled_buckets.bucket
 )
 
-select trial_id, index_id, true as is_user from {{ ref('trial_users') }}
+select trial_id, index_id, true as is_user, days_on_treatment from {{ ref('trial_users') }}
 union all
-select sampled.trial_id, sampled.index_id, false as is_user
+select
+    sampled.trial_id,
+    sampled.index_id,
+    false as is_user,
+    least(sampled.days_until_stop, barred.barred_from - sampled.index_date)::integer
+        as days_on_treatment
 from sampled
-anti join {{ ref('barred_comparators') }} as barred
+left join {{ ref('barred_comparators') }} as barred
     on
         sampled.trial_id = barred.trial_id
         and sampled.person_id = barred.person_id
-        and sampled.index_date >= barred.barred_from
+        and sampled.index_date >= barred.free_from
+        and sampled.index_date < barred.free_again_from
+where coalesce(sampled.index_date < barred.barred_from, true)
 order by trial_id, index_id

@@ -24,6 +24,7 @@ barred as (
             designs.pool_id = members.pool_id
             and barred.person_id = members.person_id
             and barred.barred_from <= members.index_date
+            and barred.free_again_from > members.index_date
     group by all
 )
 

@@ -26,7 +26,7 @@ sources:
               enrolid: id
               svcdate: date
               admdate: date
-              diagnosis_codes: &diagnosis_codes [codes, 'dx\d+', pdx]
+              diagnosis_codes: &diagnosis_codes [codes, pdx, 'dx\d+']
             takes: &medical_details
               procedure_codes: [codes, 'proc\d+', pproc]
               dxver: integer

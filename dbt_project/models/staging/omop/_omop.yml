@@ -94,10 +94,7 @@ sources:
               observation_source_concept_id: integer
               visit_occurrence_id: id
       - name: omop_measurement
-        description: >-
-          One row per measurement that may be a diagnosis, such as a class of body mass: it has no
-          number, or its source value looks like an ICD code. The rest, often most of a database,
-          are not stored.
+        description: One row per measurement. One without a number may be a diagnosis.
         config:
           meta:
             files: measurement
@@ -109,10 +106,9 @@ sources:
               measurement_source_value: text
               measurement_source_concept_id: integer
               visit_occurrence_id: id
-              value_as_number: sign
-            keep: >-
-              value_as_number is null or regexp_matches(
-              measurement_source_value, '(?i)^\s*(ICD|[A-Z\d]\d\d\.?[A-Z\d]{0,4}\s*$)')
+              value_as_number: number
+              unit_concept_id: integer
+              unit_source_value: text
       - name: omop_visit_occurrence
         description: One row per visit.
         config:
@@ -136,3 +132,5 @@ models:
       as one in whichever of these tables its standard concept's domain put it.
   - name: stg_omop__fills
     description: One row per drug exposure.
+  - name: stg_omop__measurements
+    description: One row per measurement that has a number.

@@ -23,6 +23,8 @@ other_domains as not materialized (
     ] %}
         select
             '{{ table }}' as source_table,
+            {{ 'value_as_number is not null' if domain == 'measurement' else 'false' }}
+                as has_result,
             person_id,
             visit_occurrence_id,
             {{ domain }}_date as claim_date,
@@ -30,6 +32,12 @@ other_domains as not materialized (
             {{ domain }}_source_concept_id as source_concept_id,
             coalesce({{ domain }}_source_value, '') as source_value
         from {{ source('omop', table) }}
+        {% if domain == 'measurement' %}
+            -- Such a row is a diagnosis too if it has an ICD code, as a class of body mass does.
+            where
+                not has_result
+                or regexp_matches(source_value, '(?i)^\s*(ICD|[A-Z]\d\d\.?\w*\s*$)')
+        {% endif %}
         {{ 'union all' if not loop.last }}
     {% endfor %}
 ),
@@ -56,6 +64,11 @@ records as not materialized (
         condition_type_concept_id between 38000183 and 38000214
         or condition_type_concept_id between 32853 and 32855 as has_inpatient_type,
         true as is_diagnosis,
+        -- A primary status, or in the old vocabulary the type of a primary or first position.
+        condition_status_concept_id between 32901 and 32903 or condition_type_concept_id in (
+            38000183, 38000184, 38000199, 38000200, 38000215, 38000230,
+            44786627, 44786628, 45756835, 45756843
+        ) as is_primary,
         -- "Preliminary diagnosis", in the new and the old vocabulary.
         condition_status_concept_id in (32899, 4033240) and not (
             select settings.count_preliminary_diagnoses
@@ -90,7 +103,7 @@ records as not materialized (
 )
 
 select  -- noqa: AM07
-    records.source_table,
+    if(records.has_result, null, records.source_table) as source_table,
     records.person_id,
     records.claim_date,
     inpatient_visits.person_id is not null or records.has_inpatient_type as is_inpatient,
@@ -98,6 +111,7 @@ select  -- noqa: AM07
         when records.is_diagnosis and records.is_preliminary is not true
             then [coalesce(records.source_value, '')]
     end as diagnosis_codes,
+    coalesce(records.is_primary, false) as is_primary,
     case when records.is_procedure and not records.is_diagnosis then [records.source_value] end
         as procedure_codes,
     not records.is_diagnosis

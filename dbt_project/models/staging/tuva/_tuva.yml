@@ -6,7 +6,7 @@ sources:
       meta:
         # The clinical input layer, whose medication table has a pharmacy claim's columns.
         ignored: >-
-          appointment|condition|encounter|immunization|lab_result|location|medication|observation|patient|practitioner|procedure|provider_attribution
+          appointment|condition|encounter|immunization|location|medication|observation|patient|practitioner|procedure|provider_attribution
     tables:
       - name: tuva_eligibility
         description: One row per person and span of enrolment.
@@ -50,6 +50,22 @@ sources:
             provides: pharmacy claims
             needs: {person_id: *person_id, ndc_code: text, dispensing_date: date}
             takes: {days_supply: integer, quantity: sign}
+      - name: tuva_lab_result
+        description: One row per laboratory result, from the clinical input layer.
+        config:
+          meta:
+            files: lab_results?
+            needs:
+              person_id: *person_id
+              result: text
+              test_codes: [codes, 'normalized_(component_)?code', 'source_(component_)?code']
+            takes:
+              result_date: [date, 'result_date(time)?']
+              collection_date: [date, 'collection_date(time)?']
+              test_names:
+                [codes, 'normalized_(component_)?description', 'source_(component_)?description']
+              units: [codes, source_units, normalized_units]
+              status: text
 
 models:
   - name: stg_tuva__people
@@ -60,3 +76,5 @@ models:
     description: One row per medical claim line.
   - name: stg_tuva__fills
     description: One row per pharmacy claim line.
+  - name: stg_tuva__measurements
+    description: One row per laboratory result.

@@ -59,7 +59,7 @@ def study_diseases(folder: StudyFolder, study: Study) -> list[Condition]:
 def as_condition(
     code_set: CodeSet, folder: StudyFolder, aliases: tuple[str, ...] = ()
 ) -> Condition:
-    items = code_set_items(code_set, folder)
+    items = [item for part in code_set.criteria for item in code_set_items(part, folder)]
     concepts = [f"omop:{i.concept_id}" for i in items if i.concept_id and not i.is_excluded]
 
     def ranges(is_excluded: bool) -> tuple[tuple[int, CodeRange], ...]:

@@ -17,6 +17,7 @@ _ESTIMANDS = {
 _LEVELS = {
     "ingredient": "ingredient",
     "class": "ATC level 4 class",
+    "group": "group of drugs",
     "combination": "common two-drug combination",
 }
 

@@ -1,0 +1,2 @@
+select null::bigint as person_id
+where false
