@@ -126,6 +126,20 @@ def test_without_a_list_the_drugs_are_those_with_a_known_use(tmp_path, server):
     assert fetched(tmp_path) == [1, 201]
 
 
+@pytest.mark.parametrize(
+    ("searched", "expected"), [("hasabstract", [1]), ('"aspirin"[Title/Abstract]', [1, 7])]
+)
+def test_hits_for_what_is_left_of_a_query_are_not_kept(tmp_path, server, searched, expected):
+    server.hits["aspirin"] = (
+        "<eSearchResult><Count>1</Count><IdList><Id>7</Id></IdList>"
+        f"<QueryTranslation>{searched}</QueryTranslation>"
+        "<ErrorList><PhraseNotFound>aspirin</PhraseNotFound></ErrorList></eSearchResult>"
+    )
+    assert fetch(tmp_path, server, max_abstracts=1) == 0
+    assert fetched(tmp_path) == expected
+    assert len(list((tmp_path / "pubmed/searches").iterdir())) == len(expected)
+
+
 def test_replays_real_replies(tmp_path, server, shared_data, capsys):
     def reply(path):
         return gzip.decompress(path.read_bytes()).decode()

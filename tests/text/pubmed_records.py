@@ -17,5 +17,9 @@ def deletion(pmid, version=1):
     return f'<DeleteCitation><PMID Version="{version}">{pmid}</PMID></DeleteCitation>'
 
 
+def retracted(record):
+    return record.replace("<CommentsCorrections>", '<CommentsCorrections RefType="RetractionIn">')
+
+
 def article_set(*records):
     return f"<PubmedArticleSet>{''.join(records)}</PubmedArticleSet>"

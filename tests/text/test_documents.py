@@ -137,9 +137,9 @@ def test_real_pubmed_files_agree_with_the_standard_parser(shared_data):
         for citation in ElementTree.fromstring(gzip.decompress(file.read_bytes())).findall(
             "*/*[PMID]"
         ):
-            parts = citation.findall(".//ArticleTitle")[:1] + citation.findall(
-                ".//Abstract/AbstractText"
-            )
+            own = citation.findall(".//Abstract/AbstractText")
+            other = citation.findall("OtherAbstract/AbstractText")
+            parts = citation.findall(".//ArticleTitle")[:1] + (own or other)
             text = "".join(piece for part in parts for piece in part.itertext())
             expected.append((citation.findtext("PMID"), "".join(text.split())))
     found = read(*files).filter(~pl.col("is_deleted"))

@@ -74,9 +74,7 @@ def _annotate(
             batch = batch.with_columns(
                 identity=identity, has_abstract=has_abstract.fill_null(False)
             )
-            parts.append(
-                batch.select("record", "version", "is_deleted", "identity", "has_abstract")
-            )
+            parts.append(batch.select("record", "version", "identity", "^is_.*$", "has_abstract"))
             abstracts = batch.filter("has_abstract")
             columns = "record", "doc_id", "pmid", "year", "title", "text"
             insert(connection, "documents", abstracts.select(columns))
@@ -88,15 +86,19 @@ def _annotate(
         raise ReindicateError(f"{files[0]}: holds no abstracts; check literature.documents")
     records = pl.concat(parts)
     stands = pl.col("record").is_in(standing_records(records, "identity").implode())
-    connection.register("withdrawn", records.filter(~stands).select("record").to_arrow())
+    # Another file may hold the article as it was before its retraction.
+    is_retracted = stands & pl.col("is_retracted").any().over("identity")
+    kept = stands & ~is_retracted
+    connection.register("withdrawn", records.filter(~kept).select("record").to_arrow())
     for table in ("documents", "mentions"):
         connection.execute(f"delete from literature.{table} where record in (from withdrawn)")
     connection.unregister("withdrawn")
     return records.select(
         pl.len().alias("records read"),
         (~stands).sum().alias("records repeated, revised or deleted"),
-        (stands & ~pl.col("has_abstract")).sum().alias("records without an abstract"),
-        (stands & pl.col("has_abstract")).sum().alias("abstracts"),
+        is_retracted.sum().alias("records retracted"),
+        (kept & ~pl.col("has_abstract")).sum().alias("records without an abstract"),
+        (kept & pl.col("has_abstract")).sum().alias("abstracts"),
     ).row(0, named=True)
 
 

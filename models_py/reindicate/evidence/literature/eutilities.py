@@ -1,6 +1,7 @@
 """A client for NCBI's E-utilities that keeps to their usage policy."""
 
 import gzip
+import re
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -20,6 +21,7 @@ RETRY_SECONDS = (1, 2, 4, 8, 16, 32)
 LONGEST_WAIT_SECONDS = 300
 TIMEOUT_SECONDS = 120
 MAX_REPLY_BYTES = 256 << 20
+NAME_FIELDS = re.compile(r"\[(MeSH Terms|Title/Abstract)\]", re.IGNORECASE)
 Reply = TypeVar("Reply")
 
 
@@ -113,18 +115,25 @@ class EUtilities:
 
 
 def _read_search(path: Path) -> tuple[int, list[str]]:
-    n_hits, pmids = "", []
-    for element in xml_records(path, ["eSearchResult"], ["Count", "IdList", "ERROR"]):
+    n_hits, pmids, searched, lost_a_phrase = "", [], "", False
+    tags = ["Count", "IdList", "QueryTranslation", "ErrorList", "WarningList", "ERROR"]
+    for element in xml_records(path, ["eSearchResult"], tags):
+        text = " ".join((element.text or "").split())
         if element.tag == "ERROR":
-            raise _TransientError(
-                f"the search failed: {' '.join((element.text or '').split())[:200]}"
-            )
+            raise _TransientError(f"the search failed: {text[:200]}")
         if element.tag == "Count":
-            n_hits = element.text or ""
-        else:
+            n_hits = text
+        elif element.tag == "IdList":
             pmids = [pmid.text or "" for pmid in element]
+        elif element.tag == "QueryTranslation":
+            searched = text
+        else:
+            lost_a_phrase |= any(str(note.tag).endswith("PhraseNotFound") for note in element)
     if not all(number.isdecimal() for number in (n_hits, *pmids)):
         raise _TransientError("the reply was not a search result")
+    # PubMed drops a phrase that it lacks and answers the rest, which may be all of PubMed.
+    if lost_a_phrase and not NAME_FIELDS.search(searched):
+        return 0, []
     return int(n_hits), pmids
 
 

@@ -29,9 +29,12 @@ class PubMedCache:
     def search(self, name: str, limit: int) -> list[str]:
         query = query_for(name)
         path = self._searches / f"{fingerprint(query, limit)}.txt"
-        if not path.exists():
-            _write_ids(path, self._eutilities.search(query, limit, self._scratch))
-        return path.read_text().split()
+        if path.exists():
+            return path.read_text().split()
+        # A search without hits is asked again, since PubMed may know the name by then.
+        if pmids := self._eutilities.search(query, limit, self._scratch):
+            _write_ids(path, pmids)
+        return pmids
 
     def fetch(self, pmids: Iterable[str], progress: Callable[[float], None]) -> tuple[int, int]:
         """Fetch the missing records. Returns how many came, and how many PubMed did not send."""

@@ -21,6 +21,7 @@ CITATION = {
     "title": pl.String,
     "abstract": pl.String,
     "year": pl.Int32,
+    "is_retracted": pl.Boolean,
 }
 
 
@@ -41,7 +42,7 @@ def list_files(paths: Iterable[Path], suffixes: tuple[str, ...] = SUFFIXES) -> l
 
 
 def read_documents(paths: Iterable[Path]) -> Iterator[pl.DataFrame]:
-    """Batches of record, doc_id, pmid, version, is_deleted, year, title and text.
+    """Batches of record, doc_id, pmid, version, is_deleted, is_retracted, year, title and text.
 
     `record` counts from 0 across all files. `text` is the record's own, or its title and abstract
     with one space between. A later record may revise or delete an earlier: see `standing_records`.
@@ -51,7 +52,7 @@ def read_documents(paths: Iterable[Path]) -> Iterator[pl.DataFrame]:
         for batch in _from_xml(path) if table_suffix(path) == ".xml" else _from_table(path):
             yield batch.select(
                 (pl.int_range(pl.len(), dtype=pl.Int64) + n_records).alias("record"),
-                *("doc_id", "pmid", "version", "is_deleted", "year", "title"),
+                *("doc_id", "pmid", "version", "is_deleted", "is_retracted", "year", "title"),
                 text=pl.coalesce("text", _title_and_abstract()),
             )
             n_records += len(batch)
@@ -100,6 +101,7 @@ def _from_table(path: Path) -> Iterator[pl.DataFrame]:
             year=pl.col("year").str.extract(r"\b(\d{4})\b").cast(pl.Int32, strict=False),
             version=pl.lit(None, pl.Int32),
             is_deleted=False,
+            is_retracted=False,
         )
         # Opening a file costs a pass over it, so its columns are only looked up in case of doubt.
         n_texts = batch["text"].count() + batch["abstract"].count()

@@ -1,13 +1,17 @@
 """A lexicon: concepts, the terms that name them, and their hierarchy."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import polars as pl
 
 GROUPS = ("anatomy", "chemical", "disorder", "gene", "physiology")
 NO_PARENTS = pl.DataFrame(schema={"concept_id": pl.String, "parent_id": pl.String})
+NO_ENTRY_TERMS = pl.DataFrame(schema=dict.fromkeys(("concept_id", "term", "entry_id"), pl.String))
+NONE_LEFT_OUT = pl.DataFrame(
+    schema={"concept_id": pl.String, "terms": pl.List(pl.String), "is_unclassified": pl.Boolean}
+)
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,12 @@ class Lexicon:
     """concept_id, term, group, is_name, and source: the position of the file that listed it."""
     parents: pl.DataFrame
     """concept_id, parent_id."""
+    entry_terms: pl.DataFrame = field(default_factory=NO_ENTRY_TERMS.clone)
+    """concept_id, term, entry_id: terms that are filed under a concept and may be narrower than
+    it, as Dravet syndrome is under myoclonic epilepsies. Synonyms share an entry_id, if known."""
+    left_out: pl.DataFrame = field(default_factory=NONE_LEFT_OUT.clone)
+    """concept_id, terms, is_unclassified: the rows that belong to none of the groups. An
+    unclassified row does not say what it is, and the others are of another kind."""
 
     @classmethod
     def of(cls, terms: pl.DataFrame, parents: pl.DataFrame = NO_PARENTS) -> Self:
@@ -34,6 +44,15 @@ class Lexicon:
         """concept_id, name, group."""
         return self.terms.filter("is_name").select(
             "concept_id", pl.col("term").alias("name"), "group"
+        )
+
+    def with_concepts(self, terms: pl.DataFrame, parents: pl.DataFrame = NO_PARENTS) -> Self:
+        """With new concepts, given as for `of`."""
+        added = Lexicon.of(terms, parents)
+        return replace(
+            self,
+            terms=pl.concat([self.terms, added.terms]),
+            parents=pl.concat([self.parents, added.parents]),
         )
 
     def ancestors(self, of: pl.Series | None = None) -> pl.DataFrame:
@@ -78,5 +97,7 @@ def merge_lexicons(lexicons: Sequence[Lexicon]) -> Lexicon:
             .unique(["concept_id", "term", "group"], keep="first", maintain_order=True)
             .with_columns(is_name=pl.col("concept_id").is_first_distinct()),
             pl.concat([merged.parents, lexicon.parents.select(pl.all().replace(**ids))]),
+            pl.concat([merged.entry_terms, lexicon.entry_terms]),
+            pl.concat([merged.left_out, lexicon.left_out]),
         )
     return merged

@@ -1,6 +1,7 @@
 """MeSH as a lexicon, from NLM's XML or from tables."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -16,6 +17,7 @@ RECORD = pl.Schema(
         "trees": pl.List(pl.String),
         "headings": pl.List(pl.String),
         "stated_group": pl.String(),
+        "entries": pl.List(pl.Struct({"term": pl.String, "entry_id": pl.String})),
     }
 )
 # A descriptor belongs to the first group that has a branch above it. Hormones, toxins and
@@ -67,7 +69,12 @@ def read_mesh_xml(path: Path) -> pl.DataFrame:
         headings = record.iterfind("HeadingMappedToList/*/DescriptorReferredTo/DescriptorUI")
         trees = [tree.text for tree in record.iterfind("TreeNumberList/TreeNumber")]
         parents = [(heading.text or "").lstrip("*") for heading in headings]
-        rows.append((record.findtext(f"{kind}UI"), terms, trees, parents, stated_group))
+        entries = [
+            {"term": term.text, "entry_id": concept.findtext("ConceptUI")}
+            for concept in record.iterfind("ConceptList/Concept[@PreferredConceptYN='N']")
+            for term in concept.iterfind("TermList/Term/String")
+        ]
+        rows.append((record.findtext(f"{kind}UI"), terms, trees, parents, stated_group, entries))
     return pl.DataFrame(rows, schema=RECORD, orient="row")
 
 
@@ -80,6 +87,7 @@ def mesh_table_records(table: pl.DataFrame) -> pl.DataFrame:
         trees=pl.col("tree_numbers").str.split("|"),
         headings=pl.lit([], pl.List(pl.String)),
         stated_group=pl.lit(None if has_trees else "chemical", pl.String),
+        entries=pl.lit([], RECORD["entries"]),
     )
 
 
@@ -111,17 +119,32 @@ def mesh_lexicon(files: Iterable[pl.DataFrame]) -> Lexicon:
             ),
         ]
     ).unique("concept_id", keep="first")
-    terms = records.select("concept_id", term="terms").explode("term")
+    terms = records.select("concept_id", "file", term="terms").explode("term")
 
     # Tree numbers move between years, so a parent is only looked for in the same file.
     above = trees.with_columns(pl.col("tree").str.extract(r"^(.+)\.\d+$")).join(
         trees.rename({"concept_id": "parent_id"}), on=["file", "tree"], maintain_order="left"
     )
     mapped_to = records.select("concept_id", parent_id="headings").explode("parent_id")
-    return Lexicon.of(
+    lexicon = Lexicon.of(
         terms.join(groups, on="concept_id", maintain_order="left"),
         pl.concat([above.select("concept_id", "parent_id"), mapped_to]),
     )
+    left_out = (
+        records.join(groups, on="concept_id", how="anti")
+        .group_by("concept_id", maintain_order=True)
+        .agg(pl.col("terms").first(), is_unclassified=pl.col("trees").list.len().sum() == 0)
+    )
+    return replace(lexicon, entry_terms=_entry_terms(records, terms), left_out=left_out)
+
+
+def _entry_terms(records: pl.DataFrame, terms: pl.DataFrame) -> pl.DataFrame:
+    """The XML marks them. With tables, they are what a smaller table adds to a descriptor."""
+    marked = records.select("concept_id", "entries").explode("entries").unnest("entries")
+    added = terms.filter(
+        pl.col("file").min().over("concept_id", "term") > pl.col("file").min().over("concept_id")
+    )
+    return pl.concat([marked.drop_nulls("term"), added.drop("file")], how="diagonal")
 
 
 def _named(records: pl.DataFrame, names: str, group: str) -> pl.DataFrame:

@@ -13,6 +13,10 @@ if TYPE_CHECKING:
 
 ROOTS = ("PubmedArticleSet", "PubmedBookArticleSet")
 DELETIONS = ("DeleteCitation", "DeleteDocument")
+RETRACTIONS = {
+    *("Retracted Publication", "Retraction of Publication", "Retraction Notice"),
+    *("RetractionIn", "RetractionOf", "RetractedandRepublishedIn"),
+}
 YEAR = re.compile(r"\d{4}")
 
 
@@ -23,6 +27,7 @@ class Citation(NamedTuple):
     title: str = ""
     abstract: str = ""
     year: int | None = None
+    is_retracted: bool = False
 
 
 def read_citations(path: Path) -> Iterator[Citation]:
@@ -38,15 +43,30 @@ def read_citations(path: Path) -> Iterator[Citation]:
         citation = pmid.getparent()
         article = next(citation.iterchildren("Article"), citation)
         title = _text(article.find("ArticleTitle")) or _text(article.find("Book/BookTitle"))
-        sections = (_text(section) for section in article.iterfind("Abstract/AbstractText"))
+        sections = article.findall("Abstract/AbstractText") or _other_abstract(citation)
         year = YEAR.search(_text(next(article.iter("PubDate"), None)))
         yield Citation(
             *_identify(path, pmid),
             is_deleted=False,
             title=title,
-            abstract=" ".join(filter(None, sections)),
+            abstract=" ".join(filter(None, map(_text, sections))),
             year=int(year[0]) if year else None,
+            is_retracted=_is_retracted(citation, article),
         )
+
+
+def _other_abstract(citation: "_Element") -> list["_Element"]:
+    """The sections of the first English abstract that is not the article's own."""
+    others = citation.iterchildren("OtherAbstract")
+    english = next((other for other in others if other.get("Language", "eng") == "eng"), None)
+    return [] if english is None else english.findall("AbstractText")
+
+
+def _is_retracted(citation: "_Element", article: "_Element") -> bool:
+    """The notice counts too, since it repeats the claim in its title."""
+    kinds = (kind.text for kind in article.iterfind("PublicationTypeList/PublicationType"))
+    notes = citation.iterfind("CommentsCorrectionsList/CommentsCorrections")
+    return not RETRACTIONS.isdisjoint([*kinds, *(note.get("RefType") for note in notes)])
 
 
 def _identify(path: Path, pmid: "_Element") -> tuple[str, int]:
