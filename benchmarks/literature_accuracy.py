@@ -6,7 +6,6 @@ Half of the diseases and half of the drugs, chosen by a hash of their ids, were 
 
 import argparse
 import tempfile
-import zlib
 from functools import cached_property
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.bc5cdr import GROUPS, read_gold, score
+from benchmarks.literature_labels import is_tuned_on
 from benchmarks.literature_study import DATA, abstract_files, print_table, write_study
 from reindicate.evidence.literature import rankers, validation
 from reindicate.evidence.literature.drug_map import embed, load_drug_words
@@ -32,10 +32,6 @@ from reindicate_flows.literature import prepare_corpus
 
 SEED = 0
 HALVES = {"held out": False, "tuned on": True}
-
-
-def is_tuned_on(ids):
-    return np.array([zlib.crc32(each.encode()) % 2 == 0 for each in ids])
 
 
 class Experiment:

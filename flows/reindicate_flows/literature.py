@@ -3,24 +3,33 @@
 import polars as pl
 
 from reindicate.errors import ReindicateError, require_extra
+from reindicate.evidence.knowledge.conditions import Condition
 from reindicate.evidence.literature import validation
 from reindicate.evidence.literature.abstracts import abstract_files, store_abstracts
 from reindicate.evidence.literature.corpus import Corpus, load_corpus
 from reindicate.evidence.literature.drug_map import load_drug_words, map_drugs
 from reindicate.evidence.literature.explanations import explain
-from reindicate.evidence.literature.lookups import CAUTION, ranking_lines
+from reindicate.evidence.literature.lookups import CAUTION, drug_tables
 from reindicate.evidence.literature.map_page import FILE_NAME, map_page
-from reindicate.evidence.literature.names import resolve_names, sought_diseases, study_names
+from reindicate.evidence.literature.names import (
+    Vocabulary,
+    literature_lexicon,
+    resolve_names,
+    sought_diseases,
+    study_names,
+)
 from reindicate.evidence.literature.profiles import Profiler
-from reindicate.evidence.literature.rankings import TOP, rank_pairs
+from reindicate.evidence.literature.rankings import rank_pairs
+from reindicate.evidence.literature.scores import TOP
+from reindicate.evidence.literature.stated import read_statements
 from reindicate.evidence.literature.subjects import (
     Subjects,
     choose_subjects,
     literature_facts,
     store_subjects,
+    subjects_table,
 )
 from reindicate.evidence.literature.topics import Topics, choose_topics, train_topics
-from reindicate.evidence.text import load_lexicon
 from reindicate.study import Study, StudyFolder
 from reindicate.study.folder import SIMULATION_MARKER
 from reindicate.study.literature import Literature
@@ -48,11 +57,13 @@ def literature(folder: StudyFolder, study: Study) -> None:
     check_destinations(study)
     with recorded_run(folder, study, "literature") as run:
         summary: Summary = {}
-        corpus, has_uses = prepare_corpus(run, settings, summary)
+        corpus, subjects = prepare_corpus(run, settings, summary)
+        statements = _read_directions(run, corpus)
         topics = _train(run, settings, corpus, summary)
-        frames = _rank(run, settings, corpus, topics, has_uses)
+        frames = _rank(run, settings, corpus, topics, statements)
+        frames["literature_subjects"] = subjects
         n_topics = len(topics.alpha)
-        del topics
+        del topics, statements
         if settings.validation:
             frames["literature_validation"] = _validate(run, settings, corpus, n_topics)
         frames |= _map(run, corpus)
@@ -64,26 +75,27 @@ def literature(folder: StudyFolder, study: Study) -> None:
         _show(folder, frames)
 
 
-def prepare_corpus(run: Run, settings: Literature, summary: Summary) -> tuple[Corpus, bool]:
-    """The counted corpus, and whether any table gives known uses."""
-    subjects = _annotate(run, settings, summary)
+def prepare_corpus(run: Run, settings: Literature, summary: Summary) -> tuple[Corpus, pl.DataFrame]:
+    """The counted corpus, and the mart of what is ranked and what is left out."""
+    subjects, broader = _annotate(run, settings, summary)
     step("Count concepts and words")(run_dbt)(run.folder, COUNTING_MODELS, study=run.study)
     with connect(run.folder) as connection:
         corpus = load_corpus(connection, subjects)
-    _require_abstracts(corpus, settings)
+    _require_abstracts(corpus, settings, broader)
     summary["abstracts modelled"] = len(corpus.records)
-    summary["chemicals that are not among the drugs"] = subjects.n_unlisted
+    summary["chemicals that are not among the drugs"] = len(subjects.not_drugs)
+    summary |= subjects.counts
     for kind, plural in (("ingredient", "drugs"), ("class", "classes"), ("disease", "diseases")):
         n_ranked = len(corpus.rows(kind, min_abstracts=settings.min_abstracts))
         summary[f"{plural} ranked"] = n_ranked
         summary[f"{plural} with too few abstracts"] = (
             len(corpus.rows(kind, min_abstracts=0)) - n_ranked
         )
-    return corpus, subjects.has_uses
+    return corpus, subjects_table(corpus.profiles, subjects.not_drugs, settings.min_abstracts)
 
 
 @step("Annotate abstracts")
-def _annotate(run: Run, settings: Literature, summary: Summary) -> Subjects:
+def _annotate(run: Run, settings: Literature, summary: Summary) -> tuple[Subjects, dict[str, str]]:
     folder, study = run.folder, run.study
     files = abstract_files(folder, settings)
     run.inputs["abstracts"] = {"files": len(files), "bytes": sum(f.stat().st_size for f in files)}
@@ -94,11 +106,10 @@ def _annotate(run: Run, settings: Literature, summary: Summary) -> Subjects:
             "study.yml: literature.validation needs known uses; name a table in "
             "literature.indications"
         )
-    lexicon = load_lexicon(map(folder.resolve, settings.lexicons))
+    lexicon = literature_lexicon(folder, settings, facts)
     diseases = sought_diseases(folder, study, settings)
     vocabulary = resolve_names(lexicon, study_names(diseases, settings))
-    if vocabulary.added:
-        warn(f"In no lexicon, and so sought as typed: {', '.join(vocabulary.added)}")
+    _tell_readings(vocabulary, diseases)
     with connect(folder) as connection:
         load_inputs(connection, study, folder, read_claims=False)
         summary.update(store_abstracts(connection, files, vocabulary, work_runner()))
@@ -107,17 +118,30 @@ def _annotate(run: Run, settings: Literature, summary: Summary) -> Subjects:
             connection, vocabulary, facts, settings, diseases, has_drug_tables
         )
         store_subjects(connection, subjects, settings)
-    return subjects
+    return subjects, vocabulary.broader
 
 
-def _require_abstracts(corpus: Corpus, settings: Literature) -> None:
+def _tell_readings(vocabulary: Vocabulary, diseases: list[Condition]) -> None:
+    if vocabulary.added:
+        warn(f"In no lexicon, and so sought as typed: {', '.join(vocabulary.added)}")
+    name_of = dict(vocabulary.lexicon.concepts["concept_id", "name"].iter_rows())
+    for name in (disease.name for disease in diseases):
+        concept = name_of[vocabulary.concept_of[name]]
+        if name in vocabulary.broader:
+            tell(f"{name} is profiled by itself, apart from {vocabulary.broader[name]}.")
+        elif concept.lower() != name.lower():
+            tell(f"{name} is taken to be the lexicon's {concept}.")
+
+
+def _require_abstracts(corpus: Corpus, settings: Literature, broader: dict[str, str]) -> None:
     least = settings.min_abstracts
     advice = "add abstracts, check the lexicon and names, or lower literature.min_abstracts"
     sought = corpus.profiles.filter("is_study_disease")
     scarce = sought.filter(pl.col("n_abstracts") < least).select("name", "n_abstracts")
     if len(scarce):
         counts = ", ".join(f"{name} has {n_abstracts}" for name, n_abstracts in scarce.iter_rows())
-        message = f"a disease needs {least} abstracts, and {counts}; {advice}"
+        others = [f", or name the broader {broader[n]!r}" for n in scarce["name"] if n in broader]
+        message = f"a disease needs {least} abstracts, and {counts}; {advice}{''.join(others)}"
         if settings.diseases and len(scarce) == len(sought):
             raise ReindicateError(f"study.yml: {message}")
         warn(f"Not ranked: {message}.")
@@ -141,13 +165,20 @@ def _train(run: Run, settings: Literature, corpus: Corpus, summary: Summary) -> 
     return train_topics(corpus.counts, n_topics, settings.iterations, seed, progress)
 
 
-@step("Rank and explain")
-def _rank(run: Run, settings: Literature, corpus: Corpus, topics: Topics, has_uses: bool) -> Frames:
-    profiler = Profiler(corpus, topics.shares)
-    rankings = rank_pairs(profiler, settings, has_uses, run.study.analysis.seed, progress)
+@step("Read directions")
+def _read_directions(run: Run, corpus: Corpus) -> pl.DataFrame:
     with connect(run.folder) as connection:
-        explanations = explain(connection, corpus, topics, rankings)
-    return {"literature_rankings": rankings.table.drop("drug", "disease"), **explanations}
+        return read_statements(connection, corpus, work_runner())
+
+
+@step("Rank and explain")
+def _rank(
+    run: Run, settings: Literature, corpus: Corpus, topics: Topics, statements: pl.DataFrame
+) -> Frames:
+    profiler = Profiler(corpus, topics.shares)
+    rankings = rank_pairs(profiler, statements, settings, run.study.analysis.seed, progress)
+    with connect(run.folder) as connection:
+        return explain(connection, corpus, topics, rankings)
 
 
 @step("Test on known uses")
@@ -180,11 +211,12 @@ def _write_map(run: Run, frames: Frames) -> None:
 
 
 def _show(folder: StudyFolder, frames: Frames) -> None:
-    top = frames["literature_rankings"].filter(
-        "is_study_disease", pl.col("rank") <= TOP, level="ingredient"
-    )
-    for (disease,), drugs in top.group_by("disease_name", maintain_order=True):
-        show(f"Drugs closest to {disease}", ranking_lines(drugs, "rank", "drug_name"))
+    for rankings in (
+        frames["literature_rankings"].filter("is_study_disease").partition_by("disease_id")
+    ):
+        harms = frames["literature_harms"].filter(disease_id=rankings["disease_id"][0])
+        for title, lines in drug_tables(rankings, harms, TOP).items():
+            show(title, lines)
     if len(tests := frames.get("literature_validation", pl.DataFrame())):
         show("Known uses among nine random drugs", tests.with_columns(pl.col(pl.Float64).round(3)))
     tell(CAUTION)

@@ -260,6 +260,16 @@ def test_an_edited_table_is_read_again_and_a_full_table_cannot_speak_of_drugs_it
     assert lines["davorvex"] == ("not_listed", "indicated_for_outcome")
 
 
+def test_a_contraindicated_drug_has_no_support(copy):
+    (copy.root / "uses.csv").write_text(
+        USES + "brokenol,coronary artery disease,,contraindicated\n"
+    )
+    republish(copy)
+    n_supporting, reason = by_drug(evidence(copy), "n_supporting", "reason")["brokenol"]
+    assert n_supporting == 0
+    assert reason.endswith("It is contraindicated in the disease.")
+
+
 def test_a_disease_that_the_tables_do_not_know_makes_no_discoveries(copy):
     (copy.root / "uses.csv").write_text("drug,disease\naspirin,ischaemic heart disease\n")
     republish(copy)

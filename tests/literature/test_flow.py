@@ -16,7 +16,7 @@ from reindicate.warehouse import connect
 from reindicate.warehouse.results import Run, open_results
 from reindicate_flows.cli import main
 from reindicate_flows.literature import literature, prepare_corpus
-from tests.text.pubmed_records import article, article_set, deletion
+from tests.text.pubmed_records import article, article_set, deletion, retracted
 
 DISEASE = "Dravet syndrome"
 CONDITIONS = ["asthma", "gout", "migraine", "psoriasis", "glaucoma", "malaria"]
@@ -26,6 +26,9 @@ NAMES = [
 ]
 NAMES[-1] = ODD_NAME
 HELPFUL = ["belavex", "davovex"]
+# The cause is written of as the helpful drugs are.
+CAUSE, CONTRAINDICATED = "fenuvex", "galivex"
+CASE_REPORT = f"We report a case of {DISEASE} induced by {CAUSE}."
 DRUGS = pl.DataFrame(
     {
         "drug_id": NAMES,
@@ -36,9 +39,9 @@ DRUGS = pl.DataFrame(
 )
 
 
-def write_study(root, **changes):
+def write_study(root, close=HELPFUL, **changes):
     section = write_simulated_literature(
-        root / "text", DRUGS, pl.DataFrame({"name": CONDITIONS}), DISEASE, HELPFUL
+        root / "text", DRUGS, pl.DataFrame({"name": CONDITIONS}), DISEASE, close
     )
     (root / "study.yml").write_text(json.dumps({"name": "rare", "literature": section | changes}))
     return StudyFolder.of(root), load_study(root / "study.yml")
@@ -55,14 +58,24 @@ def folder(tmp_path_factory):
             article(3, text("Belavex in infantile Dravet, a subtype.")),
             article(4, abstract=""),
             deletion(2),
+            article(
+                5, text(f"{CASE_REPORT} It resolved after withdrawal."), title="A side effect."
+            ),
+            retracted(article(6, text("Coravex is an effective treatment for Dravet syndrome."))),
+            article(7, text("Oxygen and coravex were measured.")),
         )
     )
     (root / "subtypes.csv").write_text(
         f"concept_id,term,group,parents\nb,infantile Dravet,disorder,a\na,{DISEASE},disorder,\n"
+        "o,oxygen,chemical,\nu,unnamed,disorder,\nd,davovex,chemical,\nd,Davomax,chemical,\n"
     )
-    (root / "uses.csv").write_text(f"drug,disease\ndavovex,Severe {DISEASE}\n")
+    (root / "uses.csv").write_text(
+        f"drug,disease,status\ndavovex,Severe {DISEASE},approved\noxygen,asthma,approved\n"
+        f"{CONTRAINDICATED},{DISEASE},contraindicated\n"
+    )
     folder, _ = write_study(
         root,
+        close=[*HELPFUL, CAUSE],
         indications=["text/indications.csv", "uses.csv"],
         documents=["text/abstracts.jsonl", "update.xml"],
         lexicons=["text/lexicon.csv", "subtypes.csv"],
@@ -80,12 +93,14 @@ def mart(folder, name):
 
 @pytest.fixture(scope="module")
 def ranking(folder):
-    return mart(folder, "literature_rankings").filter("is_study_disease").sort("rank")
+    return (
+        mart(folder, "literature_rankings").filter("is_study_disease").sort("rank", nulls_last=True)
+    )
 
 
 def test_planted_drugs_come_first_and_are_the_candidates(ranking):
     drugs = ranking.filter(level="ingredient")
-    assert drugs["rank"].to_list() == list(range(1, 25))
+    assert drugs["rank"].to_list() == [*range(1, 23), None, None]
     assert (
         set(drugs["drug_name"][:2]) == set(drugs.filter("is_candidate")["drug_name"]) == {*HELPFUL}
     )
@@ -93,9 +108,24 @@ def test_planted_drugs_come_first_and_are_the_candidates(ranking):
     assert drugs["top_15_share"].sum() == pytest.approx(15)
     assert drugs["top_15_share"].is_between(0, 1, closed="none").any()
     scores = drugs["score"].to_numpy()
+    ranked = scores[:22]
     np.testing.assert_allclose(
-        drugs["z_score"], (scores.mean() - scores) / scores.std(ddof=1), atol=1e-4
+        drugs["z_score"], (ranked.mean() - scores) / ranked.std(ddof=1), atol=1e-4
     )
+
+
+def test_a_cause_and_a_contraindication_are_set_apart_and_support_nothing(folder, ranking):
+    assert set(ranking.filter(pl.col("rank").is_null())["drug_name"]) == {CAUSE, CONTRAINDICATED}
+    harms = mart(folder, "literature_harms").filter(disease_name=DISEASE).sort("drug_name")
+    columns = "drug_name", "direction", "is_contraindicated", "analogue_name", "sentence", "pmid"
+    assert harms[columns].rows() == [
+        (CAUSE, "causes", False, None, CASE_REPORT, "5"),
+        (CONTRAINDICATED, "unclear", True, None, None, None),
+    ]
+    with open_results(folder) as results:
+        supported = results.sql("select drug_name from candidate_evidence where n_supporting > 0")
+        assert sorted(supported.pl()["drug_name"]) == HELPFUL
+    assert f"<q>{CASE_REPORT}</q>" in folder.report.read_text()
 
 
 def test_classes_are_ranked_among_themselves(ranking):
@@ -111,20 +141,23 @@ def test_each_drugs_own_indication_is_flagged_and_near(folder):
         *DRUGS["drug_name", "indication"].rows(),
         ("davovex", DISEASE),
     }
-    assert known.filter(~pl.col("drug_name").is_in(HELPFUL))["disease_rank"].to_list() == [1] * 22
+    others = known.filter(~pl.col("drug_name").is_in(HELPFUL))
+    assert others["disease_rank", "direction"].rows() == [(1, "treats")] * 22
 
 
 def test_every_record_is_accounted_for(folder, ranking):
     summary = dict(mart(folder, "literature_summary")["measure", "value"].rows())
-    assert summary["records read"] == 7 * 80 + 24 * 40 + 5
+    assert summary["records read"] == 7 * 80 + 24 * 40 + 8
     assert summary["records repeated, revised or deleted"] == 2
     assert summary["records without an abstract"] == 1
-    assert summary["abstracts"] == summary["records read"] - 3
+    assert summary["abstracts"] == summary["records read"] - 4
+    assert summary["records retracted"] == 1
+    assert summary["known uses"] == summary["known uses linked to a disease"] == 26
     assert summary["topics"] == 13
     shared = ranking.filter(pl.col("n_shared_abstracts") > 0, level="ingredient")
     assert shared[
         "drug_name", "n_drug_abstracts", "n_disease_abstracts", "n_shared_abstracts"
-    ].rows() == [("belavex", 42, 81, 2)]
+    ].rows() == [("belavex", 42, 82, 2), (CAUSE, 41, 82, 1)]
 
 
 def test_a_pair_is_explained_by_the_diseases_mechanisms_and_by_pmids(folder, ranking):
@@ -173,9 +206,22 @@ def test_looking_up(folder, capsys):
 
     assert sorted(names("similar", "CORAVEX")) == ["corivex", "corovex", "coruvex"]
     assert sorted(names("drugs", "dravet syndrome")[:2]) == HELPFUL
-    assert sorted(names("diseases", "davovex")[:2]) == ["Dravet", "migraine"]
-    assert main(["literature", "similar", "coravx", str(folder.root)]) == 1
-    assert "did you mean 'coravex'" in capsys.readouterr().err
+    assert sorted(names("diseases", "Davomax")[:2]) == ["Dravet", "migraine"]
+
+
+@pytest.mark.parametrize(
+    ("question", "name", "reason"),
+    [
+        ("similar", "coravx", "did you mean 'coravex'"),
+        ("diseases", "oxygen", "left out oxygen: it is mostly written of as a gas"),
+        ("diseases", "gout", "gout is not a drug"),
+        ("drugs", "infantile Dravet", "min_abstracts is 20, and it has 1"),
+        ("drugs", "unnamed", "no abstract names it"),
+    ],
+)
+def test_a_failed_lookup_gives_the_true_reason(folder, capsys, question, name, reason):
+    assert main(["literature", question, name, str(folder.root)]) == 1
+    assert reason in " ".join(capsys.readouterr().err.split())
 
 
 def test_the_map_page_draws_searches_and_asks_for_nothing(folder):

@@ -11,10 +11,9 @@ from scipy.stats import entropy
 from reindicate.evidence.literature import rankers, validation
 from reindicate.evidence.literature.corpus import Corpus
 from reindicate.evidence.literature.drug_map import embed
-from reindicate.evidence.literature.names import resolve_names
 from reindicate.evidence.literature.profiles import Profiler, bootstrap, sample
+from reindicate.evidence.literature.scores import hub_penalties
 from reindicate.evidence.literature.topics import held_out_likelihood, train_topics
-from reindicate.evidence.text import Lexicon
 from reindicate.study.literature import Literature
 
 N_DRUGS, N_DISEASES, N_OTHERS, N_ABSTRACTS = 12, 4, 14, 600
@@ -33,6 +32,7 @@ def corpus_of(counts, uses):
     return Corpus(
         records=np.arange(len(counts)),
         concepts=pl.DataFrame(),
+        ancestors=pl.DataFrame(),
         counts=as_sparse(counts),
         lineage=eye_array(counts.shape[1], dtype="f4", format="csr"),
         profiles=profiles.with_row_index("profile"),
@@ -41,6 +41,8 @@ def corpus_of(counts, uses):
         abstracts_with_subtypes=abstracts,
         shared=abstracts @ abstracts.T,
         uses=as_sparse(uses),
+        contraindications=as_sparse(0 * uses),
+        has_uses=True,
         related=as_sparse(np.diag([kind == "disease" for kind in kinds])),
     )
 
@@ -153,18 +155,11 @@ def test_components_keep_the_cosines_of_dense_pmi():
     np.testing.assert_allclose(components @ components.T, pmi @ pmi.T, atol=1e-4)
 
 
-def test_names_are_ids_terms_or_new_concepts():
-    terms = [("D1", "Parkinson Disease", "disorder"), ("D2", "AIDS", "disorder")]
-    lexicon = Lexicon.of(pl.DataFrame(terms, ["concept_id", "term", "group"], orient="row"))
-    expected = {
-        "parkinson's disease": "D1",
-        "d2": "D2",
-        "aids": "D2",
-        "AIDS dementia": "aids dementia",
-    }
-    vocabulary = resolve_names(lexicon, dict.fromkeys(expected, "disorder"))
-    assert (vocabulary.concept_of, vocabulary.added) == (expected, ["AIDS dementia"])
-    found = vocabulary.annotator.annotate(
-        pl.DataFrame({"doc_id": [1], "text": ["In AIDS dementia"]})
-    )
-    assert found["concept_id"].to_list() == ["aids dementia"]
+def test_a_hub_is_held_to_its_share_of_lists_and_keeps_its_best_diseases():
+    scores = np.random.default_rng(0).normal(size=(500, 200)).astype("f4")
+    scores[0] += 3
+    penalties = hub_penalties(scores, np.ones(scores.shape, bool))
+    in_top = (-(scores - penalties)).argsort(axis=0).argsort(axis=0) < 15
+    assert in_top[0].mean() == pytest.approx(0.16, abs=0.01)
+    assert in_top[0, scores[0].argsort()[-10:]].all()
+    assert not penalties[1:].any()

@@ -1,8 +1,6 @@
 """Commands for evidence from outside the claims: abstracts, notes and drug structures."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from cyclopts import App
 
@@ -33,8 +31,14 @@ def annotate(
         raise ReindicateError(f"{out}: mentions are written as Parquet; end the name in .parquet")
     if out.exists() and any(map(out.samefile, filter(Path.exists, [*files, *lexicon]))):
         raise ReindicateError(f"{out}: is also an input; choose another name for --out")
-    done = annotate_files(files, Annotator(load_lexicon(lexicon)), out)
+    terms = load_lexicon(lexicon)
+    done = annotate_files(files, Annotator(terms), out)
     print(f"Wrote {done.n_mentions:,} mentions in {done.n_documents:,} documents to {out}")
+    if n_left_out := len(terms.left_out):
+        print(
+            f"Left out {n_left_out:,} lexicon rows that are in none of the groups, "
+            f"{terms.left_out['is_unclassified'].sum():,} of them for lack of a tree number"
+        )
     if done.n_empty:
         print(f"{done.n_empty:,} records have no text")
     if done.n_withdrawn:
@@ -87,31 +91,24 @@ def rank(study: StudyPath = STUDY_FILE, /) -> None:
 
 @literature.command
 def similar(drug: str, study: StudyPath = STUDY_FILE, /, *, top: int = 15) -> None:
-    """List the drugs that are written about most like a drug, given by name or id."""
-    from reindicate.evidence.literature import lookups
-
-    _look_up("Drugs most like", lookups.similar_drugs, drug, study, top)
+    """List the drugs that are written about most like a drug, given by name, synonym or id."""
+    _look_up("similar_drugs", drug, study, top)
 
 
 @literature.command
 def drugs(disease: str, study: StudyPath = STUDY_FILE, /, *, top: int = 15) -> None:
-    """List the drugs closest to a disease, given by name or id."""
-    from reindicate.evidence.literature import lookups
-
-    _look_up("Drugs closest to", lookups.drugs_for, disease, study, top)
-    print(lookups.CAUTION)
+    """List the drugs closest to a disease, and those that may cause it."""
+    _look_up("drugs_for", disease, study, top)
 
 
 @literature.command
 def diseases(drug: str, study: StudyPath = STUDY_FILE, /, *, top: int = 15) -> None:
-    """List the diseases closest to a drug, given by name or id."""
-    from reindicate.evidence.literature import lookups
-
-    _look_up("Diseases closest to", lookups.diseases_for, drug, study, top)
-    print(lookups.CAUTION)
+    """List the diseases closest to a drug, and those that it may cause."""
+    _look_up("diseases_for", drug, study, top)
 
 
-def _look_up(title: str, ask: Callable[..., Any], name: str, study: Path, top: int) -> None:
+def _look_up(question: str, name: str, study: Path, top: int) -> None:
+    from reindicate.evidence.literature.lookups import CAUTION, Lookup
     from reindicate.study import StudyFolder
     from reindicate.warehouse.results import open_results
     from reindicate_flows.steps import show
@@ -122,4 +119,8 @@ def _look_up(title: str, ask: Callable[..., Any], name: str, study: Path, top: i
     if not folder.results.exists():
         raise ReindicateError(f"{folder.results}: no results yet; run `reindicate literature rank`")
     with open_results(folder) as results:
-        show(f"{title} {name}", ask(results, name, top))
+        tables = getattr(Lookup(results, folder, top), question)(name)
+    for title, lines in tables.items():
+        show(title, lines)
+    if question != "similar_drugs":
+        print(CAUTION)

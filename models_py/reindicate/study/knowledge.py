@@ -13,6 +13,8 @@ class Knowledge(Section):
     """Tables of drugs and their uses: DrugCentral, repoDB, MEDI, Medi-Span style or plain CSV."""
     drugs: list[Path] = Field(default=[])
     """Tables of identifiers, synonyms, targets, classes and structures: DrugCentral or DrugBank."""
+    cross_references: list[Path] = Field(default=[])
+    """Mondo's OBO or SSSOM file, which links the tables' disease ids to those of a lexicon."""
     profiles: list[Path] = Field(default=[])
     """Tables of a drug column and numbers, such as docking scores. Each is one baseline."""
     disease_names: list[str] = Field(default=[])

@@ -41,15 +41,17 @@ class Literature(Section):
     diseases: list[str] = Field(default=[])
     """Names or ids of the diseases to rank every drug for. Empty means the study's own."""
     drugs: list[str] = Field(default=[])
-    """Names or ids of the drugs. Empty means the chemicals in `drug_tables`, or else all."""
+    """Names or ids of the drugs. Empty means the medicines among the lexicon's chemicals."""
+    medicines_only: bool = True
+    """False also ranks unapproved drugs, metabolites and whatever else `drug_tables` list."""
     classes: list[DrugClass] = Field(default=[])
     """Drug classes to rank, beside the ATC level 4 classes."""
     indications: list[Path] = Field(default=[])
     """Tables of known uses, beside `knowledge.indications`."""
     drug_tables: list[Path] = Field(default=[])
-    """Tables of drugs with their ATC codes, such as DrugBank's, beside `knowledge.drugs`."""
+    """Tables of approvals and ATC codes, such as DrugBank's, beside `knowledge.drugs`."""
     ranker: Literal["combined", "text", "paper"] = "combined"
-    """`paper` is symmetric KL alone; `text` adds concepts; `combined` adds other known uses."""
+    """`paper` is symmetric KL alone; `text` adds concepts and direction; `combined` adds uses."""
     topics: list[Annotated[int, Field(ge=2, le=1000)]] = Field(
         default=[200], min_length=1, max_length=50
     )
@@ -65,7 +67,7 @@ class Literature(Section):
     resamples: int = Field(default=10, ge=1, le=1000)
     """How often abstracts are drawn again, to see how often a drug is in the top 15."""
     z_threshold: float = Field(default=-1.5, le=0)
-    """A drug is a candidate at this z-score or below."""
+    """A candidate needs this z-score or a lower one."""
     validation: bool = False
     """Also run the paper's test on the known uses, which trains a second topic model."""
     map_min_abstracts: int = Field(default=5, ge=1)

@@ -20,9 +20,15 @@ NUMERALS = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 QUALIFIERS = (
     "acute chronic mild moderate severe early advanced recurrent relapsed refractory resistant "
     "essential mellitus pectoris congestive adult treatment therapy adjunct management maintenance "
-    "prevention prophylaxis primary secondary slow progression to and"
+    "prevention prophylaxis primary secondary slow progression to and syndrome disorder"
 )
-VAGUE_WORDS = "disease disorder syndrome type recurrence symptom sign complication condition"
+VAGUE_WORDS = "disease type recurrence symptom sign complication condition"
+# "Nausea due to migraine" and "migraine-induced nausea" are forms of nausea, and not of migraine.
+CAUSE_AFTER = (
+    r" ((associated|related|induced|caused|secondary|due) (with|to|by)"
+    r"|with|in|after|from|following|during) .*"
+)
+CAUSE_BEFORE = r".* (associated|related|induced) "
 MAX_NAME_WORDS = 20
 
 
@@ -37,6 +43,9 @@ class DiseaseMatcher:
         source = pl.col("source") if "source" in terms else pl.lit(0)
         is_name = pl.col("is_name") if "is_name" in terms else pl.lit(True)
         term = pl.col("term")
+        # Thesauri list some acronyms only beside their meaning: "ALS - Amyotrophic ...".
+        acronyms = terms.with_columns(term.str.extract(r"^([A-Z]{2,5}) [-(]")).drop_nulls("term")
+        terms = pl.concat([terms, acronyms])
         terms = terms.with_columns(identifier=self_describing(term), order=2 * source + ~is_name)
         self.identifiers = pl.concat(
             [
@@ -111,6 +120,8 @@ class DiseaseMatcher:
 
     def _narrower(self, named: pl.DataFrame) -> pl.DataFrame:
         """The concepts that a run of the name's words stands for, unless a longer run holds it."""
+        head = _folded(pl.col("disease_name")).str.replace(CAUSE_AFTER, "")
+        named = named.with_columns(words=_words(head.str.replace(CAUSE_BEFORE, "")))
         n_words = pl.col("words").list.len().clip(upper_bound=MAX_NAME_WORDS)
         first, stop = pl.col("first"), pl.col("stop")
         is_specific = _without(pl.col("own"), f"{QUALIFIERS} {VAGUE_WORDS}").list.len() > 0

@@ -102,6 +102,9 @@ models:
       - name: n_literature_ranked
         data_type: bigint
         description: Drugs in that ranking.
+      - name: literature_direction
+        data_type: varchar
+        description: Whether the abstracts say that it treats or causes the disease, or are unclear.
       - name: nearest_treatment
         data_type: varchar
         description: The known treatment of the disease that it is most like.
@@ -125,7 +128,9 @@ models:
         description: The probability that it is being used for the disease.
       - name: n_supporting
         data_type: bigint
-        description: How many of literature, likeness to a treatment and off-label use point to it.
+        description: >-
+          How many of literature, likeness to a treatment and off-label use point to it. 0 if it is
+          contraindicated, or said to cause the disease.
       - name: protocol
         data_type: varchar
         description: The screen's protocol.

@@ -18,7 +18,14 @@ joined as (
             when trials.verdict = 'unreliable' then 'unreliable_trial'
             else coalesce(trials.verdict, 'not_tried')
         end as tier,
-        coalesce(len(string_split(supporting.supports, ', ')), 0) as n_supporting,
+        case
+            when labels.label_status = 'contraindicated' or supporting.is_contraindicated
+                then 'It is contraindicated in the disease.'
+            when supporting.is_harm then 'Abstracts say that it or an analogue causes the disease.'
+        end as objection,
+        -- A drug is also close to, like and prescribed near what it causes, so none of that counts.
+        case when objection is null then supporting.supports end as counted_supports,
+        coalesce(len(string_split(counted_supports, ', ')), 0) as n_supporting,
         trials.* exclude (disease, drug_key, level, drug_id, drug_name, is_candidate),
         supporting.* exclude (disease, drug_key, drug_id, drug_name),
         -- An off-label run may have a table of known uses that the knowledge section lacks.
@@ -49,6 +56,7 @@ select
             is_benefit desc,
             case when is_benefit then q_value end asc,
             case when is_benefit then risk_difference end asc,
+            objection is not null asc,
             n_supporting desc,
             literature_rank asc,
             preclinical_rank asc,
@@ -65,7 +73,8 @@ select
                 then 'Its figures are withheld, since they rest on few people.'
         end,
         case when is_benefit and has_harm then 'Another outcome is more common.' end,
-        'Other evidence: ' || supports || '.'
+        objection,
+        'Other evidence: ' || counted_supports || '.'
     ) as reason,
     level,
     drug_key,
@@ -97,6 +106,7 @@ select
     coalesce(indication, outcome_indication) as indication,
     literature_rank,
     n_literature_ranked,
+    literature_direction,
     nearest_treatment,
     nearest_similarity,
     nearest_basis,

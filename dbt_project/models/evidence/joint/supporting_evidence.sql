@@ -7,6 +7,9 @@ with literature as (
         drug_name,
         cast(rank as bigint) as literature_rank,
         cast(n_ranked as bigint) as n_literature_ranked,
+        direction as literature_direction,
+        is_harm,
+        is_contraindicated,
         is_candidate as has_literature_support
     from {{ newest_linked('literature_rankings', 'literature', 'disease_id') }}
     where level = 'ingredient' and is_study_disease
@@ -55,6 +58,9 @@ select
     coalesce(literature.drug_name, offlabel.drug_name, preclinical.drug_name) as drug_name,
     literature.literature_rank,
     literature.n_literature_ranked,
+    literature.literature_direction,
+    literature.is_harm,
+    literature.is_contraindicated,
     preclinical.nearest_treatment,
     preclinical.nearest_similarity,
     preclinical.nearest_basis,

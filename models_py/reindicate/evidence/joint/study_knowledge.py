@@ -1,6 +1,6 @@
 """What a study says is known: the files of its knowledge section, and its conditions."""
 
-import hashlib
+from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
 
@@ -10,7 +10,9 @@ from reindicate.errors import ReindicateError
 from reindicate.evidence import knowledge
 from reindicate.evidence.knowledge import Facts, read_facts
 from reindicate.evidence.knowledge.conditions import Condition
+from reindicate.evidence.knowledge.cross_references import with_cross_references
 from reindicate.evidence.knowledge.reading import files_at
+from reindicate.fingerprints import fingerprint
 from reindicate.study import Study, StudyFolder
 from reindicate.study.code_lists import code_set_items
 from reindicate.study.code_sets import CodeSet
@@ -19,7 +21,13 @@ from reindicate.terminology.icd import CodeRange
 PARTS = [field.name for field in fields(Facts)]
 
 
-def study_facts(folder: StudyFolder, study: Study) -> Facts:
+def study_facts(folder: StudyFolder, study: Study, more: Sequence[Path] = ()) -> Facts:
+    """The tables of the knowledge section and `more`, with Mondo's ids for their diseases."""
+    facts = Facts.concat([_section_facts(folder, study), read_facts(map(folder.resolve, more))])
+    return with_cross_references(facts, map(folder.resolve, study.knowledge.cross_references))
+
+
+def _section_facts(folder: StudyFolder, study: Study) -> Facts:
     """Read once and then kept until a file changes, since DrugBank's XML is over a gigabyte."""
     indications = [folder.resolve(path) for path in study.knowledge.indications]
     paths = [*indications, *map(folder.resolve, study.knowledge.drugs)]
@@ -78,4 +86,4 @@ def _stamp(paths: list[Path]) -> str:
     readers = sorted(Path(knowledge.__file__).parent.glob("*.py"))
     files = [*(file for path in paths for file in files_at(path)), *readers]
     stats = [(file, file.stat().st_size, file.stat().st_ctime_ns) for file in files]
-    return hashlib.sha256(repr((paths, stats)).encode()).hexdigest()[:20]
+    return fingerprint(paths, stats)

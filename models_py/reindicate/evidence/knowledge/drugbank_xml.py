@@ -21,6 +21,7 @@ PATHS = (
     ("pathway", "pathways/pathway/name"),
     ("category", "categories/category/category"),
     ("atc", "atc-codes/atc-code/@code"),
+    ("approval", "groups/group"),
     ("smiles", "calculated-properties/property[kind='SMILES']/value"),
 )
 PRIMARY_ID = "drugbank-id[@primary='true']"

@@ -7,7 +7,7 @@ import polars as pl
 
 # Statements of the other kinds identify a drug: name, synonym, id (the record's own) and xref (its
 # claim about another vocabulary, which is often wrong).
-PROPERTY_KINDS = ("target", "pathway", "category", "atc", "smiles")
+PROPERTY_KINDS = ("target", "pathway", "category", "atc", "smiles", "approval")
 # From the strongest claim of use down: where tables disagree, the earliest stands.
 STATUSES = ("approved", "listed", "off_label", "contraindicated", "failed", "unconfirmed")
 KNOWN_USE_STATUSES = ("approved", "listed", "off_label")

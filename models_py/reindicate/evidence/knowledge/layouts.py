@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from reindicate.evidence.knowledge.plain_table import HEADINGS, plain_headings
+from reindicate.evidence.knowledge.plain_table import HEADINGS, YES, plain_headings
 from reindicate.terminology.identifiers import qualified
 
 DRUGCENTRAL_VOCABULARIES = {
@@ -15,6 +15,7 @@ DRUGCENTRAL_VOCABULARIES = {
     "MESH_DESCRIPTOR_UI": "mesh",
     "MESH_SUPPLEMENTAL_RECORD_UI": "mesh",
 }
+NOT_TREATMENTS = ("is_no_therapeutic_value", "is_allergen", "is_radioisotope_or_diagnostic_agent")
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,20 @@ def _medi(table: pl.DataFrame) -> pl.DataFrame:
     ).rename({"drug_desc": "drug"})
 
 
+def _every_cure(table: pl.DataFrame) -> pl.DataFrame:
+    """Every row is approved somewhere, but not every row is a treatment."""
+    flags = pl.col(NOT_TREATMENTS).str.to_lowercase().is_in(YES)
+    return table.select(
+        # Some labels are those of an ion, such as "atorvastatin(1-)".
+        drug=pl.col("curie_label").str.replace(r"\(\d[+-]\)$", ""),
+        xref=pl.col("alternate_ids").str.to_lowercase(),
+        atc=pl.col("atc_codes").str.replace_all(r"[^\w,]", ""),
+        approval=pl.when(pl.any_horizontal(flags))
+        .then(pl.lit("not_a_treatment"))
+        .otherwise(pl.lit("approved")),
+    )
+
+
 def _mesh(table: pl.DataFrame) -> pl.DataFrame:
     if "tree_numbers" in table:
         table = table.filter(pl.col("tree_numbers").fill_null("D").str.contains(r"(^|\|)D"))
@@ -87,6 +102,8 @@ LAYOUTS = (
     Layout("drug_name ind_name ind_id", _renamed(disease="ind_name", umls_cui="ind_id")),
     Layout("rxcui_in drug_desc possible_label_use", _medi),
     Layout("drugbank_id category uniprot_id", _drugbank_proteins),
+    Layout("drugbank_id name groups", _renamed(approval="groups")),
+    Layout(f"curie_label alternate_ids atc_codes {' '.join(NOT_TREATMENTS)}", _every_cure),
     Layout("mesh_id name synonyms", _mesh),
     Layout("concept_id concept_name vocabulary_id concept_class_id concept_code", _omop_concepts),
 )

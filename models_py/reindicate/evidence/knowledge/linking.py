@@ -25,7 +25,7 @@ class DrugKnowledge:
     uses: pl.DataFrame
     """drug_key, disease_key, disease_name, disease_ids, icd9, icd10, status, is_known_use."""
     properties: pl.DataFrame
-    """drug_key, kind (target, pathway, category, atc or smiles), value."""
+    """drug_key, kind (target, pathway, category, atc, smiles or approval), value."""
     records: pl.DataFrame
     """source, record, drug_key."""
     files: pl.DataFrame

@@ -21,6 +21,7 @@ HEADINGS = {
     "category": "categories",
     "atc": "atc_code atc_codes",
     "smiles": "canonical_smiles",
+    "approval": "",
     "disease": "disease_name indication indication_name indication_description condition "
     "condition_name medical_condition medical_condition_name",
     "disease_id": "indication_id mesh_id",
@@ -57,6 +58,7 @@ LIST_SEPARATORS = {
     "category": r"\|",
     "atc": r"[|;,]",
     "smiles": r"\|",
+    "approval": r"[|;,]",
 }
 STATUS_WORDS = {
     "contraindicated": r"^contra.?indicat",

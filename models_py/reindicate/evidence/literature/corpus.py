@@ -20,6 +20,8 @@ class Corpus:
     """The warehouse's record of each abstract."""
     concepts: pl.DataFrame
     """concept (from 0), concept_id, name, group."""
+    ancestors: pl.DataFrame
+    """concept_id, ancestor_id."""
     counts: csr_array
     """Abstract by concept: the bag of concepts."""
     lineage: csr_array
@@ -35,6 +37,9 @@ class Corpus:
     """Drug profile by disease profile: the number of abstracts that name both."""
     uses: csr_array
     """Drug profile by disease profile: known uses."""
+    contraindications: csr_array
+    has_uses: bool
+    """Whether any table of uses was given."""
     related: csr_array
     """Disease profile by disease profile: 1 where they are the same, or one is a subtype."""
 
@@ -86,6 +91,8 @@ def load_corpus(connection: DuckDBPyConnection, subjects: Subjects) -> Corpus:
     return Corpus(
         records=records["record"].to_numpy(),
         concepts=concepts,
+        ancestors=subjects.ancestors,
+        has_uses=subjects.has_uses,
         counts=sparse(bags, (n_abstracts, n_concepts)),
         lineage=sparse(headings, (n_concepts, headings["heading"].n_unique())),
         profiles=profiles.with_columns(pl.col("n_abstracts").fill_null(0)),
@@ -94,6 +101,7 @@ def load_corpus(connection: DuckDBPyConnection, subjects: Subjects) -> Corpus:
         abstracts_with_subtypes=sparse(naming.drop("is_subtype"), by_abstract),
         shared=sparse(shared, (n_profiles, n_profiles)),
         uses=sparse(subjects.uses, (n_profiles, n_profiles)),
+        contraindications=sparse(subjects.contraindications, (n_profiles, n_profiles)),
         related=(broader + broader.T).sign().tocsr(),
     )
 

@@ -8,8 +8,10 @@ from duckdb import DuckDBPyConnection
 
 from reindicate.evidence.literature.corpus import Corpus, Matrix, Rows, row_of
 from reindicate.evidence.literature.profiles import rarity
-from reindicate.evidence.literature.rankings import TOP, Rankings
+from reindicate.evidence.literature.rankings import Rankings
+from reindicate.evidence.literature.scores import TOP
 from reindicate.evidence.literature.topics import Topics
+from reindicate.warehouse.stored import frame_schema
 
 N_SHARED_TOPICS = 3
 N_SHARED_CONCEPTS = 8
@@ -22,7 +24,7 @@ PAIR = ["disease_id", "drug_id", "position"]
 def explain(
     connection: DuckDBPyConnection, corpus: Corpus, topics: Topics, rankings: Rankings
 ) -> dict[str, pl.DataFrame]:
-    """Explain the top 15 of each of the study's diseases, or of all diseases if it names none."""
+    """The ranking's marts. The top 15 are explained for the study's diseases, or else for all."""
     top = rankings.table.filter(
         pl.col("rank") <= TOP, pl.col("is_study_disease") | ~pl.col("is_study_disease").any()
     ).with_columns(
@@ -31,7 +33,7 @@ def explain(
     )
     of_drug = rankings.drugs.topics[top["drug"].to_numpy()]
     of_disease = rankings.diseases.topics[top["disease"].to_numpy()]
-    return {
+    return _ranking_tables(connection, rankings) | {
         "literature_topics": _topics(corpus, topics),
         "literature_shared_topics": _shared_topics(top, of_drug, of_disease),
         "literature_topic_shares": _topic_shares(top, of_drug, of_disease),
@@ -141,6 +143,23 @@ def _citations(
                     yield disease_id, drug_id, position, relation, record
 
     cited = pl.DataFrame(list(chosen()), [*PAIR, "relation", "record"], orient="row")
+    return cited.join(_documents(connection, cited), "record", maintain_order="left").drop("record")
+
+
+def _ranking_tables(connection: DuckDBPyConnection, rankings: Rankings) -> dict[str, pl.DataFrame]:
+    """The marts of the ranking and of its harms, with the source of each quoted sentence."""
+    sources = _documents(connection, rankings.table).select("record", "doc_id", "pmid")
+    table = rankings.table.join(sources, on="record", how="left", maintain_order="left")
+    table = table.drop("record", "drug", "disease")
+    return {
+        "literature_rankings": table.filter(
+            pl.col("is_study_disease") | pl.col("rank").is_not_null()
+        ),
+        "literature_harms": table.filter("is_harm").select(list(frame_schema("literature_harms"))),
+    }
+
+
+def _documents(connection: DuckDBPyConnection, cited: pl.DataFrame) -> pl.DataFrame:
     connection.register("cited", cited.select("record").to_arrow())
     documents = connection.sql(
         """
@@ -149,4 +168,4 @@ def _citations(
         """
     ).pl()
     connection.unregister("cited")
-    return cited.join(documents, on="record", maintain_order="left").drop("record")
+    return documents

@@ -24,6 +24,14 @@ class Profiles:
     lineage: csr_array
     """The drug or disease itself, and the headings above it. Unit length."""
 
+    def __getitem__(self, chosen: np.ndarray) -> "Profiles":
+        return Profiles(*(part[chosen] for part in vars(self).values()))
+
+    def likeness(self, others: "Profiles") -> Matrix:
+        """The cosine of the concept profiles, times the overlap of the topics."""
+        topic_overlap = np.sqrt(self.topics) @ np.sqrt(others.topics).T
+        return (self.headings @ others.headings.T) * topic_overlap
+
 
 class Profiler:
     def __init__(self, corpus: Corpus, topic_shares: Matrix) -> None:

@@ -79,25 +79,24 @@ def signals(
     def through_uses(likeness: Matrix) -> Matrix:
         return product(uses, likeness**USE_SHARPNESS * is_other) ** (1 / USE_SHARPNESS)
 
-    topic_overlap = np.sqrt(diseases.topics) @ np.sqrt(used.topics).T
     return {
         "topics": -symmetric_kl(drugs.topics, diseases.topics, product),
         "headings": product(drugs.headings, diseases.headings),
         "disease_relatives": np.sqrt(product(drugs.headings, diseases.lineage)),
         "drug_relatives": np.sqrt(product(drugs.lineage, diseases.headings)),
         "breadth": product(entropy, np.ones((len(diseases.rows), 1), np.float32)),
-        "similar_uses": through_uses((diseases.headings @ used.headings.T) * topic_overlap),
+        "similar_uses": through_uses(diseases.likeness(used)),
         "sibling_uses": through_uses((diseases.lineage @ used.lineage.T).toarray()),
     }
 
 
-def standardise(values: Matrix, among: NDArray[np.bool_]) -> Matrix:
-    """z-scores within each column, against the cells that are `among`."""
+def standardise(values: Matrix, among: NDArray[np.bool_], floor: float = 0) -> Matrix:
+    """z-scores within each column, against the cells that are `among`. `floor` adds to the SD."""
     among = np.broadcast_to(among, values.shape)
     n = among.sum(axis=0)
     centred = values - (values * among).sum(axis=0, dtype=np.float64) / np.maximum(n, 1)
     spread = np.sqrt((centred**2 * among).sum(axis=0) / np.maximum(n - 1, 1))
-    return np.where(spread > TINY, centred / (spread + TINY), 0).astype(np.float32)
+    return np.where(spread > TINY, centred / (spread + floor + TINY), 0).astype(np.float32)
 
 
 def scale_signals(pairs: Signals, among: NDArray[np.bool_]) -> Signals:

@@ -7,13 +7,12 @@ from duckdb import DuckDBPyConnection
 
 from reindicate.evidence.joint.study_knowledge import study_facts
 from reindicate.evidence.knowledge import (
-    DrugKnowledge,
     Facts,
     link_knowledge,
-    read_facts,
 )
 from reindicate.evidence.knowledge.conditions import Condition, match_indications
 from reindicate.evidence.literature.abstracts import insert
+from reindicate.evidence.literature.medicines import reason_not_a_drug
 from reindicate.evidence.literature.names import Vocabulary
 from reindicate.study import Study, StudyFolder
 from reindicate.study.literature import Literature
@@ -31,17 +30,20 @@ class Subjects:
     """profile, concept_id: the concepts whose abstracts make each profile."""
     uses: pl.DataFrame
     """drug, disease: the profiles of each known use."""
+    contraindications: pl.DataFrame
+    """drug, disease."""
     has_uses: bool
     concepts: pl.DataFrame
     ancestors: pl.DataFrame
-    n_unlisted: int
-    """Chemicals in the abstracts that are not among the drugs."""
+    not_drugs: pl.DataFrame
+    """id, name, drug_key, reason: the chemicals in the abstracts that get no profile."""
+    counts: dict[str, int]
+    """What became of the rows of the lexicon and of the tables, for the run's summary."""
 
 
 def literature_facts(folder: StudyFolder, study: Study, settings: Literature) -> Facts:
     """The tables of the `knowledge` section, and the section's own."""
-    own = read_facts(map(folder.resolve, [*settings.indications, *settings.drug_tables]))
-    return Facts.concat([study_facts(folder, study), own])
+    return study_facts(folder, study, [*settings.indications, *settings.drug_tables])
 
 
 def choose_subjects(
@@ -68,8 +70,13 @@ def choose_subjects(
     substances = substances.join(knowledge.links, left_on="concept_id", right_on="drug_id")
     # A protein is a drug, as interferon is, if a table gives it a use.
     is_used = pl.col("drug_key").is_in(knowledge.uses["drug_key"].unique().implode())
-    is_drug = is_used | (is_chemical & (pl.col("is_linked") | (not has_drug_tables)))
-    drugs = substances.filter(is_named if settings.drugs else is_drug)
+    substances = substances.filter(is_chemical | is_named | is_used)
+    if settings.drugs:
+        reason = pl.when(~is_named).then(pl.lit("it is not in literature.drugs"))
+    else:
+        reason = reason_not_a_drug(knowledge, has_drug_tables, settings.medicines_only)
+    substances = substances.with_columns(reason=reason)
+    drugs = substances.filter(pl.col("reason").is_null())
 
     # A study's disease goes by the study's own name for it, unless that is an id.
     study_name = {concept_of[disease.name]: disease.name for disease in reversed(diseases)}
@@ -102,15 +109,74 @@ def choose_subjects(
         .with_row_index("profile")
     )
     members = members.join(profiles, on=["kind", "id"]).select("profile", "concept_id").unique()
+    linked = link_uses(knowledge.uses, vocabulary, diseases)
+    pairs = _profile_pairs(
+        linked.join(knowledge.links, on="drug_key"), profiles, members, ancestors
+    )
+    uses = pairs.filter("is_known_use").select("drug", "disease").unique().sort(pl.all())
+    # A table may give a drug as both, as for beta blockers in heart failure. The use stands.
+    contraindications = (
+        pairs.filter(status="contraindicated", is_exact=True, kind="ingredient")
+        .select("drug", "disease")
+        .join(uses, on=["drug", "disease"], how="anti")
+        .unique()
+    )
+    is_unclassified = lexicon.left_out["is_unclassified"].to_list()
     return Subjects(
         profiles,
         members,
-        _known_uses(knowledge, profiles, members, vocabulary, diseases),
+        uses,
+        contraindications,
         has_uses=not knowledge.uses.is_empty(),
         concepts=concepts,
         ancestors=ancestors,
-        n_unlisted=len(substances.filter(is_chemical)) - len(drugs.filter(is_chemical)),
+        not_drugs=substances.drop_nulls("reason").select(
+            "name", "drug_key", "reason", id="concept_id"
+        ),
+        counts={
+            "lexicon rows of other kinds": is_unclassified.count(False),
+            "lexicon rows with no class and in no drug table": is_unclassified.count(True),
+            "known uses": int(knowledge.uses["is_known_use"].sum()),
+            "known uses linked to a disease": linked.filter("is_known_use")["use"].n_unique(),
+        },
     )
+
+
+def link_uses(uses: pl.DataFrame, vocabulary: Vocabulary, sought: list[Condition]) -> pl.DataFrame:
+    """The rows of `uses` that link, numbered as `use`, with concept_id and is_exact.
+
+    A row that is not exact, such as "plaque psoriasis", names a form of the concept.
+    """
+    uses = uses.with_row_index("use")
+    # Tables give one concept id to names that differ widely, so each name is matched by itself.
+    by_name = uses.with_columns(
+        disease_key=pl.concat_str("disease_key", "disease_name", separator="|", ignore_nulls=True)
+    )
+    matches = vocabulary.matcher.link(by_name, "narrower").join(
+        vocabulary.lexicon.concepts.filter(group="disorder"), on="concept_id", how="semi"
+    )
+    links = [
+        by_name.join(matches, on="disease_key").select(
+            "use", "concept_id", is_exact=pl.col("matched_by") != "narrower"
+        )
+    ]
+    # The study's diseases have codes and other names too.
+    for disease in sought if len(uses) else []:
+        matched = match_indications(uses, disease).drop_nulls("matched_by")
+        concept_id = pl.lit(vocabulary.concept_of[disease.name])
+        links.append(matched.select("use", concept_id=concept_id, is_exact=True))
+    return uses.join(pl.concat(links).unique(), on="use")
+
+
+def subjects_table(profiles: pl.DataFrame, not_drugs: pl.DataFrame, least: int) -> pl.DataFrame:
+    """The mart literature_subjects. `profiles` has n_abstracts."""
+    n_abstracts = pl.col("n_abstracts")
+    too_few = pl.format(f"literature.min_abstracts is {least}, and it has {{}}", n_abstracts)
+    profiled = profiles.select("kind", "id", "name", "drug_key", n_abstracts).with_columns(
+        left_out_because=pl.when(n_abstracts < least).then(too_few)
+    )
+    others = not_drugs.rename({"reason": "left_out_because"}).with_columns(kind=pl.lit("chemical"))
+    return pl.concat([profiled, others], how="diagonal")
 
 
 def store_subjects(
@@ -166,31 +232,19 @@ def _classes(
     return pl.concat([pl.DataFrame(rows, MEMBERS, orient="row"), by_atc])
 
 
-def _known_uses(
-    knowledge: DrugKnowledge,
-    profiles: pl.DataFrame,
-    members: pl.DataFrame,
-    vocabulary: Vocabulary,
-    sought: list[Condition],
+def _profile_pairs(
+    linked: pl.DataFrame, profiles: pl.DataFrame, members: pl.DataFrame, ancestors: pl.DataFrame
 ) -> pl.DataFrame:
-    """A class has the uses of its members."""
+    """A class has the rows of its members, and a disease those of its subtypes."""
+    of_broader = linked.join(ancestors, on="concept_id").with_columns(
+        concept_id="ancestor_id", is_exact=False
+    )
     diseases = profiles.filter(kind="disease").select(disease="profile", concept_id="id")
-    uses = knowledge.uses.filter("is_known_use")
-    links = [vocabulary.matcher.link(uses).drop("matched_by")]
-    # The study's diseases are also matched loosely, so that "chronic heart failure" is flagged.
-    for disease in sought if len(uses) else []:
-        matched = match_indications(uses, disease).drop_nulls("matched_by")
-        concept_id = pl.lit(vocabulary.concept_of[disease.name])
-        links.append(matched.select("disease_key", concept_id=concept_id).unique())
-    drug_members = members.join(
-        profiles.filter(pl.col("kind") != "disease"), on="profile", how="semi"
+    drugs = members.join(profiles.remove(kind="disease"), on="profile").select(
+        "kind", drug="profile", drug_id="concept_id"
     )
     return (
-        uses.join(pl.concat(links), on="disease_key")
+        pl.concat([linked, of_broader.drop("ancestor_id")])
         .join(diseases, on="concept_id")
-        .join(knowledge.links, on="drug_key")
-        .join(drug_members, left_on="drug_id", right_on="concept_id")
-        .select(drug="profile", disease="disease")
-        .unique()
-        .sort("drug", "disease")
+        .join(drugs, on="drug_id")
     )

@@ -34,6 +34,8 @@ class Catalogue:
     space: DrugSpace
     uses: pl.DataFrame
     """The known uses of these drugs, with `drug`."""
+    known_uses: pl.DataFrame
+    """The known uses of all drugs, also of those without data."""
     notes: list[str]
     """Warnings about input that could not be used."""
 
@@ -78,7 +80,7 @@ def build_catalogue(facts: Facts, profiles: list[Profile]) -> Catalogue:
         notes.append(f"Drugs with a known use but no pre-clinical data, left out: {n_without:,}.")
     parents = with_name_keys(drugs, "drug_name").select(pl.coalesce("parent_key", "drug_key"))
     families = parents.to_series().rank("dense").to_numpy()
-    return Catalogue(drugs, DrugSpace(similarities, families), uses, notes)
+    return Catalogue(drugs, DrugSpace(similarities, families), uses, known, notes)
 
 
 def _similarities(

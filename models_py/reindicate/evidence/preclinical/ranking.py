@@ -22,7 +22,7 @@ def rank_drugs(catalogue: Catalogue, disease: Condition, seed: int) -> pl.DataFr
     is_sought = pl.col("matched_by").is_not_null()
     own, others = uses.filter(is_sought), uses.filter(~is_sought)
     if own.is_empty():
-        raise NoTreatmentError(_no_treatment(uses, disease))
+        raise NoTreatmentError(_no_treatment(catalogue, disease))
     space = catalogue.space
     # The weights are learnt from other diseases, so this one's treatments stay a fair test.
     baselines = Baselines({})
@@ -90,11 +90,18 @@ def _nearest(
     )
 
 
-def _no_treatment(uses: pl.DataFrame, disease: Condition) -> str:
+def _no_treatment(catalogue: Catalogue, disease: Condition) -> str:
+    uses = match_indications(catalogue.known_uses, disease)
+    opening = f"study.yml: {disease.name!r} has no treatment to compare drugs with"
+    if n_treatments := uses.drop_nulls("matched_by")["drug_key"].n_unique():
+        return (
+            f"{opening}: the tables list {n_treatments:,}, but with no structure, targets or "
+            "profile; add those to knowledge.drugs or knowledge.profiles"
+        )
     near = uses.filter("is_near_miss").group_by("disease_name").len()
     closest = near.sort("len", "disease_name", descending=[True, False])["disease_name"].head(3)
     example = f", such as {' or '.join(map(repr, closest))}" if len(closest) else ""
     return (
-        f"study.yml: no known treatment of {disease.name!r} has pre-clinical data; "
-        f"add the tables' names for it to knowledge.disease_names{example}"
+        f"{opening}: the tables list none. If they have it under another name{example}, add that "
+        "to knowledge.disease_names. `reindicate literature rank` needs no known treatment"
     )

@@ -13,10 +13,12 @@ MAX_RANKED_ROWS = 50
 MAX_OTHER_PAIRS = 300
 DRUG_MAP = "drug_map.html"
 PAIR = ("disease_id", "drug_id")
+MAX_HARM_ROWS = 100
 CAUTION = (
-    "Closeness in the literature is not benefit. It can as well mean a side effect or a "
-    "contraindication, so read the abstracts."
+    "Closeness in the literature is not benefit. A program reads whether a drug treats or causes "
+    "a disease, and it misses some side effects, so read the abstracts."
 )
+NO_CANDIDATE = "No drug is convincing enough to be a candidate. These are merely the closest."
 _RELATIONS = {"names_both": "both", "drug": "the drug", "disease": "the disease"}
 
 
@@ -26,6 +28,7 @@ def literature(published: Published) -> Section:
     rankings = published.frame("literature_rankings")
     topics = {row["topic_id"]: row["label"] for row in published.rows("literature_topics")}
     shares = published.grouped("literature_topic_shares", ("disease_id",))
+    harms = published.grouped("literature_harms", ("disease_id",), "drug_name")
     explanations = {
         name: published.grouped(f"literature_{name}", PAIR, "position")
         for name in ("shared_topics", "shared_concepts", "citations")
@@ -45,11 +48,13 @@ def literature(published: Published) -> Section:
                 row["anchor"] = f"pair-{len(panels) + 1}"
                 panels.append(_pair_panel(row, why, topics))
         chart = stacked_topics(shares.get((disease_id,), []), topics)
+        drugs = [row for row in rows if row["level"] != "class"]
         classes = [row for row in rows if row["level"] == "class"]
         parts.append(
             part(
                 f"Closest to {disease}",
-                table(_COLUMNS, [r for r in rows if r["level"] != "class"], "Search drugs"),
+                note("" if any(row["is_candidate"] for row in drugs) else NO_CANDIDATE),
+                table(_COLUMNS, drugs, "Search drugs"),
                 figure(
                     "Shared topics",
                     chart,
@@ -60,6 +65,7 @@ def literature(published: Published) -> Section:
                 "abstracts behind its rank.",
             )
         )
+        parts.append(_harms(disease, harms.get((disease_id,), [])))
     others = rankings.filter(~rankings["is_study_disease"], level="ingredient")
     closest = others.sort("z_score", "disease_id", "drug_id").head(MAX_OTHER_PAIRS).to_dicts()
     pairs = table(
@@ -86,11 +92,41 @@ def _known(row: Row) -> str | None:
     return {True: "yes", False: "no"}.get(row["is_known_indication"])
 
 
+def _direction(row: Row) -> str | None:
+    analogue = row["analogue_name"]
+    return f"{row['direction']}, like {analogue}" if analogue else row["direction"]
+
+
+def _quote(row: Row) -> Markup | None:
+    if not row["sentence"]:
+        return None
+    return element("span", element("q", row["sentence"]), " PMID: ", _pmid(row))
+
+
+def _harms(disease: str, rows: list[Row]) -> Markup:
+    columns = [
+        Column("Drug", "drug_name", style="name"),
+        Column("Contraindicated", lambda row: "yes" if row["is_contraindicated"] else None),
+        _DIRECTION,
+        Column("Naming both", "n_shared_abstracts", whole),
+        _QUOTE,
+    ]
+    most_named = sorted(rows, key=lambda row: -row["n_shared_abstracts"])
+    return part(
+        f"May cause {disease}, or contraindicated",
+        table(columns, most_named[:MAX_HARM_ROWS], "Search drugs"),
+        explanation=f"Up to {MAX_HARM_ROWS} drugs. None is a candidate, or counts as support.",
+    )
+
+
+_DIRECTION = Column("Direction", _direction, help="What the abstracts say it does.", style="term")
+_QUOTE = Column("Clearest sentence", _quote, style="prose")
 _COLUMNS = [
     Column("Rank", "rank", whole),
     Column("Drug", lambda row: blocks.link(row.get("anchor"), row["drug_name"]), style="name"),
     Column("z", "z_score", number, help="Below zero is closer than the average drug."),
-    Column("Unusually close", lambda row: "yes" if row["is_candidate"] else "no", help="By z."),
+    Column("Candidate", lambda row: "yes" if row["is_candidate"] else "no"),
+    _DIRECTION,
     Column(
         "In the top 15",
         "top_15_share",
@@ -101,6 +137,7 @@ _COLUMNS = [
     Column("Abstracts", "n_drug_abstracts", whole),
     Column("Naming both", "n_shared_abstracts", whole),
     Column("Listed indication", _known, help="In the study's table of indications."),
+    _QUOTE,
 ]
 
 
@@ -122,6 +159,7 @@ def _pair_panel(row: Row, why: dict[str, list[Row]], topics: dict[int, str]) -> 
         row["anchor"],
         element("header", element("h2", f"{row['drug_name']} and {row['disease_name']}")),
         note(f"Rank {row['rank']:,} of {row['n_ranked']:,}, z {number(row['z_score'])}. {CAUTION}"),
+        part(f"Direction: {_direction(row)}", _quote(row) or blocks.NOTHING),
         part("Shared topics", table(topic_columns, why["shared_topics"])),
         part("Shared concepts", element("p", concepts) if concepts else blocks.NOTHING),
         part("Abstracts to read", table(citation_columns, citations)),
