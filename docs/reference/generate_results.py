@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from reindicate.warehouse.stored import TRIAL_KEY
-from reindicate.warehouse.stored.schema import columns_of, published_models
+from reindicate.warehouse.stored.schema import columns_of, published_models, unstored_tables
 from reindicate.warehouse.stored.templates import verdict_model
 
 PAGE = Path(__file__).with_name("results.md")
@@ -47,7 +47,7 @@ def page() -> str:
     meanings = verdict_model().status_meanings
     statuses = "".join(f"| `{status}` | {meaning} |\n" for status, meaning in meanings.items())
     ordered = sorted(
-        published_models().values(),
+        (published_models() | unstored_tables("combined")).values(),
         key=lambda mart: (mart["name"] != "effect_estimates", mart["name"]),
     )
     return INTRODUCTION + statuses + "".join(map(section, ordered))

@@ -75,6 +75,20 @@ def export(
         raise ReindicateError(f"{folder.study_file}: has no publish.postgres; add its schema_name")
 
 
+@app.command
+def combine(results: list[Path], /, *, out: Path, drugs: tuple[Path, ...] = ()) -> None:
+    """Pool the screens of several databases, and find what replicates.
+
+    Args:
+        results: The results.duckdb of each database, or the folder that holds it.
+        out: The folder for the combined results.duckdb and report.html.
+        drugs: A table of drugs and their synonyms, where databases name a drug differently.
+    """
+    from reindicate_flows.combine import combine_files
+
+    combine_files(results, out, drugs)
+
+
 def _refuse_to_overwrite(out: Path) -> None:
     """A report may replace a web page, but not the study, its results or its data."""
     if out.is_dir():

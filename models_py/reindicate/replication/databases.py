@@ -62,6 +62,10 @@ def read_databases(paths: Sequence[Path]) -> list[Database]:
     return databases
 
 
+def strictest_fdr(databases: Sequence[Database]) -> float:
+    return float(min(database.study["analysis"]["fdr"] for database in databases))
+
+
 def code_differences(databases: Sequence[Database]) -> list[str]:
     """The disease and outcomes that two databases define by other codes of one system."""
     return sorted(
@@ -77,7 +81,7 @@ def code_differences(databases: Sequence[Database]) -> list[str]:
 def _read(path: Path) -> Database:
     if not path.is_file():
         raise ReindicateError(f"{path}: no such file; name a database's results.duckdb")
-    with open_results_file(path) as results:
+    with open_results_file(path, "name a published results.duckdb") as results:
         runs = results.sql("from latest_runs where kind = 'screen'").pl()
         if runs.is_empty():
             raise ReindicateError(f"{path}: holds no screen; run `reindicate screen` there first")

@@ -12,7 +12,7 @@ from reindicate.study import StudyFolder
 from reindicate.warehouse.connection import connect
 from reindicate.warehouse.results.reading import open_results, result_tables
 from reindicate.warehouse.stored.schema import stored_results
-from reindicate.warehouse.stored.tables import create_stored_tables, every_run
+from reindicate.warehouse.stored.tables import COMBINE, create_stored_tables, every_run
 
 
 @contextmanager
@@ -23,6 +23,10 @@ def open_history(folder: StudyFolder) -> Iterator[DuckDBPyConnection]:
             create_stored_tables(connection)
         if folder.results.exists():
             with open_results(folder) as results, transaction(connection):
+                if results.sql("from runs where kind = ?", params=[COMBINE]).fetchall():
+                    raise ReindicateError(
+                        f"{folder.results}: was written by `combine`; move it away"
+                    )
                 _restore(connection, results)
         yield connection
 

@@ -31,26 +31,31 @@ def open_results(folder: StudyFolder, run_id: str | None = None) -> Iterator[Duc
     """
     if not folder.results.exists():
         raise ReindicateError(f"{folder.results}: no results yet; run `reindicate screen` first")
-    unreadable = ReindicateError(
-        f"{folder.results}: damaged, or not written by reindicate; move it away, and the next run "
-        "publishes every run that the warehouse holds"
-    )
+    advice = "move it away, and the next run publishes every run that the warehouse holds"
+    with open_results_file(folder.results, advice) as connection:
+        if run_id:
+            _make_latest(connection, run_id, folder)
+        yield connection
+
+
+@contextmanager
+def open_results_file(path: Path, advice: str) -> Iterator[DuckDBPyConnection]:
+    """`advice` says what to do if the file cannot be read."""
+    unreadable = ReindicateError(f"{path}: damaged, or not written by reindicate; {advice}")
     with TemporaryDirectory(prefix="reindicate-") as scratch:
-        copy = shutil.copyfile(folder.results, Path(scratch) / "results.duckdb")
+        copy = shutil.copyfile(path, Path(scratch) / "results.duckdb")
         try:
             connection = duckdb.connect(copy, config=dict(OFFLINE))
         except duckdb.Error:
             raise unreadable from None
         with connection:
-            version = read_format(connection, "main", folder.results)
+            version = read_format(connection, "main", path)
             if version is None:
                 raise unreadable
             connection.execute("pragma disable_checkpoint_on_shutdown")
             _add_new_columns(connection, every_table=version == 1)
             if version == 1:
                 format_1.migrate_results(connection)
-            if run_id:
-                _make_latest(connection, run_id, folder)
             yield connection
 
 

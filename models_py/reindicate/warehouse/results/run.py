@@ -30,6 +30,10 @@ def utc_now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
 
 
+def new_run_id(started_at: datetime) -> str:
+    return f"{started_at:%Y%m%dT%H%M%S}-{secrets.token_hex(4)}"
+
+
 @cache
 def versions() -> dict[str, str]:
     return {"python": python_version()} | {
@@ -51,7 +55,7 @@ class Run:
     run_id: str = field(init=False)
 
     def __post_init__(self) -> None:
-        self.run_id = f"{self.started_at:%Y%m%dT%H%M%S}-{secrets.token_hex(4)}"
+        self.run_id = new_run_id(self.started_at)
 
     @property
     def caveat(self) -> str | None:

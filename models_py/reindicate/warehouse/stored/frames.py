@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from reindicate.warehouse.stored.schema import Columns, source_tables
+from reindicate.warehouse.stored.schema import UNSTORED_SOURCES, Columns, source_tables
 
 POLARS_TYPES: dict[str, type[pl.DataType]] = {
     "varchar": pl.String,
@@ -20,7 +20,8 @@ POLARS_TYPES: dict[str, type[pl.DataType]] = {
 def declared_columns(table: str) -> Columns:
     """The columns that a producer may fill. `run_id` is added when the run is stored."""
     tables = source_tables()
-    columns = tables.get(("dry_run", table)) or tables["estimates", table]
+    schema = next((each for each in UNSTORED_SOURCES if (each, table) in tables), "estimates")
+    columns = tables[schema, table]
     return {name: column for name, column in columns.items() if name != "run_id"}
 
 

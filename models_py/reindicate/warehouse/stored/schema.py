@@ -13,6 +13,8 @@ Declaration = dict[str, Any]
 Columns = dict[str, Declaration]
 
 RESULT_LAYERS = ("results", "evidence")
+# No warehouse holds their tables.
+UNSTORED_SOURCES = ("dry_run", "combined")
 DRUG_KEY = ("level", "drug_id", "drug_name")
 TRIAL_KEY = (*DRUG_KEY, "outcome", "comparator", "propensity_model")
 
@@ -35,6 +37,12 @@ def source_tables() -> dict[tuple[str, str], Columns]:
         for source in _declared("sources")
         for table in source["tables"]
     }
+
+
+def unstored_tables(source_name: str) -> dict[str, Declaration]:
+    """The tables of one of `UNSTORED_SOURCES`, by name."""
+    [source] = (each for each in _declared("sources") if each["name"] == source_name)
+    return {table["name"]: table for table in source["tables"]}
 
 
 def stored_results() -> list[str]:

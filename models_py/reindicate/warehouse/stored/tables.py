@@ -9,6 +9,7 @@ from reindicate.warehouse.stored import format_1
 from reindicate.warehouse.stored.catalog import tables_in
 from reindicate.warehouse.stored.formats import FORMAT_VERSION, read_format, stamp_format
 from reindicate.warehouse.stored.schema import (
+    UNSTORED_SOURCES,
     Columns,
     columns_of,
     published_models,
@@ -18,6 +19,7 @@ from reindicate.warehouse.stored.schema import (
 
 # This kind of run fills a screen's tables, but never takes the place of the latest screen.
 ONE_DRUG = "one_drug"
+COMBINE = "combine"
 
 
 def create_stored_tables(connection: DuckDBPyConnection) -> None:
@@ -31,7 +33,9 @@ def create_stored_tables(connection: DuckDBPyConnection) -> None:
     ).fetchall()
     version = read_format(connection, "estimates", Path(path or ""))
     is_format_1 = version in (None, 1) and "runs" in tables_in(connection, "estimates")
-    tables = {key: columns for key, columns in source_tables().items() if key[0] != "dry_run"}
+    tables = {
+        key: columns for key, columns in source_tables().items() if key[0] not in UNSTORED_SOURCES
+    }
     restored = {
         ("restored", name): columns_of(published_models()[name]) for name in stored_results()
     }

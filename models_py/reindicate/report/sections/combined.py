@@ -1,0 +1,122 @@
+"""Several databases' screens, pooled: what replicates, and a forest plot for each drug."""
+
+import json
+
+from markupsafe import Markup
+
+from reindicate.report import blocks, formats
+from reindicate.report.blocks import Column, Section, element, figure, note, part, table
+from reindicate.report.figures.combined import pooled_forest
+from reindicate.report.formats import Row, counted, listed, number, whole
+from reindicate.report.published import Published
+from reindicate.report.sections.trial_table import Q_VALUE
+from reindicate.report.verdict import Verdict
+
+MAX_OPEN_PLOTS = 8
+DRUG_AND_OUTCOME = ("drug_key", "outcome")
+
+
+def combined(published: Published) -> tuple[list[Section], list[Markup]]:
+    """The sections, and the panels that their links open."""
+    estimates = published.grouped("database_estimates", DRUG_AND_OUTCOME, "database")
+    rows = [
+        row | {"anchor": f"pooled-{at}", "own": estimates[row["drug_key"], row["outcome"]]}
+        for at, row in enumerate(published.rows("combined_estimates", *DRUG_AND_OUTCOME), 1)
+    ]
+    rows.sort(key=lambda row: (Verdict.of(row).rank, row["q_value"] or 0))
+    sections = [
+        Section("answer", "The answer", _answer(published.runs["combine"], rows)),
+        Section("pooled", "All drugs", [_table(rows)]),
+        Section("unmatched", "Drugs that did not match", [_unmatched(published)]),
+    ]
+    return sections, [_panel(row) for row in rows]
+
+
+def cautions(run: Row, rows: list[Row]) -> list[str]:
+    warnings = [run["caveat"]] if run["caveat"] else []
+    if other_codes := json.loads(run["inputs"])["other_codes"]:
+        warnings.append(f"The databases do not use the same codes for {listed(other_codes)}.")
+    if any(row["is_calibrated"] is False for row in rows):
+        warnings.append("Some estimates are not calibrated, so their hidden bias is unknown.")
+    return warnings
+
+
+def _answer(run: Row, rows: list[Row]) -> list[Markup]:
+    inputs = json.loads(run["inputs"])
+    candidates = [row for row in rows if row["verdict"] == "candidate"]
+    names = list(dict.fromkeys(row["drug_name"] for row in candidates))
+    n_drugs = len({row["drug_key"] for row in rows})
+    found = f"{len(names):,} of {counted(n_drugs, 'drug')} lowered a risk in two databases or more"
+    findings = [row for row in rows if row["verdict"] in ("candidate", "harm")]
+    return [
+        element("p", f"{found}: {listed(names)}." if names else f"{found}.", style="headline"),
+        note(
+            f"From {listed(each['name'] for each in inputs['databases'])}, in {run['disease']}, "
+            f"over {formats.duration(run['follow_up_days'])}. A candidate has a common-effect q "
+            f"below {run['study']['analysis']['fdr']:g}, and a one-sided p below 0.05 in two "
+            "databases. A bias that every database shares replicates too."
+        ),
+        *(element("p", warning, style="banner warning") for warning in cautions(run, rows)),
+        blocks.side_by_side(*map(_forest, findings[:MAX_OPEN_PLOTS])),
+    ]
+
+
+def _badge(row: Row) -> Markup:
+    return element("span", Verdict.of(row).value, style=f"badge {row['verdict']}")
+
+
+def _ratio(title: str, name: str, prefix: str, meaning: str = "") -> Column:
+    def text(row: Row) -> str:
+        return formats.ratio(row, name, prefix)
+
+    return Column(f"{title} (95% CI)", text, order=name, help=meaning, style="number")
+
+
+def _table(rows: list[Row]) -> Markup:
+    columns = [
+        Column("Drug", lambda row: blocks.link(row["anchor"], row["drug_name"]), style="name"),
+        Column("Outcome", "outcome", style="name"),
+        Column("Verdict", _badge, order=lambda row: Verdict.of(row).rank, style="term"),
+        _ratio("Common risk ratio", "common_risk_ratio", "common_", "This is what q tests."),
+        Q_VALUE,
+        _ratio("Random effects", "risk_ratio", "rr_", "The mean, if the databases' effects vary."),
+        Column("Tau", "tau", number, help="The spread of the true log risk ratios."),
+        Column("Databases", "n_databases", whole, help="Those whose estimates are pooled."),
+        Column("Replicating", "n_replicating", whole, help="With a one-sided p below 0.05."),
+    ]
+    return table(columns, rows, "Search drugs or verdicts")
+
+
+def _forest(row: Row) -> Markup:
+    caption = "Left of the line, users had fewer outcomes."
+    if row["tau"] is not None:
+        caption += f" Heterogeneity: tau {number(row['tau'])}, I² {row['i_squared']:.0%}."
+    return figure(f"{row['drug_name']}: {row['outcome']}", pooled_forest(row, row["own"]), caption)
+
+
+def _panel(row: Row) -> Markup:
+    columns = [
+        Column("Database", "database", style="name"),
+        Column("Known there as", "drug_name", style="name"),
+        Column("Users", "n_users", formats.count),
+        Column("Status", lambda own: formats.label(own["status"])),
+        Column("Calibrated", lambda own: "yes" if own["is_calibrated"] else "no"),
+        Column("Its own verdict", _badge),
+    ]
+    return blocks.panel(
+        row["anchor"],
+        element("header", element("h2", row["drug_name"]), _badge(row)),
+        element("p", row["verdict_reason"], style=f"belief {row['verdict']}"),
+        _forest(row),
+        part("In each database", table(columns, row["own"])),
+    )
+
+
+def _unmatched(published: Published) -> Markup:
+    columns = [
+        Column("Drug", "drug_name", style="name"),
+        Column("Level", "level"),
+        Column("Database", "database", style="name"),
+        Column("Why", "reason", style="prose"),
+    ]
+    return table(columns, published.rows("unmatched_drugs", "drug_name"), "Search drugs")
