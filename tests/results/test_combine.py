@@ -171,9 +171,8 @@ def test_drugs_match_by_name_and_synonym_and_the_rest_are_listed(site, tmp_path,
     folder = combined(tmp_path, first, second, "--drugs", str(tmp_path / "names.csv"))
     matched = query(folder, "from latest_combined_estimates")["drug_name"]
     assert sorted(matched) == ["Metformin HCl", "a pair", "acetaminophen"]
-    assert sorted(query(folder, "select database, drug_name from latest_unmatched_drugs").rows()) == [
-        ("first", "citalopram"), ("second", "escitalopram")
-    ]  # fmt: skip
+    unmatched = query(folder, "select database, drug_name from latest_unmatched_drugs")
+    assert sorted(unmatched.rows()) == [("first", "citalopram"), ("second", "escitalopram")]
     assert query(folder, "from combined_estimates").height == 2 + 3
 
 

@@ -153,6 +153,8 @@ SHOWN_BY = {
     "Analysis.max_training_people": "trials.test_trials:"
     "test_nobody_is_scored_by_a_network_that_saw_them",
     "Publish.min_cell_count": "results.test_disclosure:test_a_run_meets_the_stricter_settings",
+    "Combine.results": "results.test_combine:"
+    "test_prefects_flow_pools_the_files_that_the_study_names",
     "Publish.round_to": "results.test_disclosure:test_a_run_meets_the_stricter_settings",
     "Postgres.schema_name": "results.test_postgres:"
     "test_the_tables_arrive_once_with_their_comments_and_names_as_text",

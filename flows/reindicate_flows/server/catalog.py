@@ -66,6 +66,12 @@ FLOWS = (
         "knowledge.indications",
         "Rank drugs by their likeness to the disease's known treatments.",
     ),
+    ServedFlow(
+        "combine",
+        "combine:combine",
+        "combine.results",
+        "Pool the published screens of several databases, and find what replicates.",
+    ),
 )
 
 

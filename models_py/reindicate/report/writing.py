@@ -18,6 +18,7 @@ from reindicate.report.screen import Screen
 from reindicate.report.sections.answer import answer
 from reindicate.report.sections.classes import classes
 from reindicate.report.sections.cohort import data_quality, population
+from reindicate.report.sections.combined import combined
 from reindicate.report.sections.evidence import evidence, known_treatments
 from reindicate.report.sections.literature import literature
 from reindicate.report.sections.offlabel import offlabel
@@ -30,6 +31,7 @@ from reindicate.warehouse.results import open_results
 
 _INPUTS = {
     "screen": "claims",
+    "combine": "claims",
     "literature": "abstracts",
     "offlabel": "off-label records",
     "preclinical": "drug properties",
@@ -74,14 +76,18 @@ def _page(published: Published) -> str:
     runs = list(published.runs.values())
     name = published.runs.get("screen", runs[-1])["study_name"]
     simulated = {run["kind"] for run in runs if run["is_simulated"]}
+    if "combine" in published.runs:
+        sections, panels = combined(published)
+    else:
+        sections, panels = _sections(published, screen), trial_panels(screen) if screen else []
     body = render(
         "report.html",
         name=name,
         screen=screen,
         runs=runs,
         simulated=listed(inputs for kind, inputs in _INPUTS.items() if kind in simulated),
-        sections=[section for section in _sections(published, screen) if any(section.blocks)],
-        panels=trial_panels(screen) if screen else [],
+        sections=[section for section in sections if any(section.blocks)],
+        panels=panels,
         figure_template=script_json(TEMPLATE),
     )
     return page(f"{name}: reindicate", Markup(body), asset("report.css"), [asset("report.js")])

@@ -14,6 +14,7 @@ from reindicate.study.code_sets import (
     NegativeControl,
     Outcome,
 )
+from reindicate.study.combine import Combine
 from reindicate.study.execution import Execution
 from reindicate.study.knowledge import Knowledge
 from reindicate.study.literature import Literature
@@ -57,6 +58,8 @@ class Study(Section):
     """Abstracts and lexicons for `reindicate literature`."""
     offlabel: OffLabel | None = None
     """Notes and known uses for `reindicate offlabel`."""
+    combine: Combine = Combine()
+    """Other databases' results, for Prefect's `combine`."""
     execution: Execution = Execution()
     """Where the work runs."""
 

@@ -18,7 +18,15 @@ Saved = TypeVar("Saved")
 KEPT = 3
 SCORING_SETTINGS = {"analysis": {"seed", "propensity", "device", "max_training_people"}}
 # Named by exclusion, so that a new setting invalidates estimates unless someone says otherwise.
-NOT_ESTIMATION_SETTINGS = {"name", "publish", "knowledge", "literature", "offlabel", "execution"}
+NOT_ESTIMATION_SETTINGS = {
+    "name",
+    "publish",
+    "knowledge",
+    "literature",
+    "offlabel",
+    "combine",
+    "execution",
+}
 
 
 @dataclass(frozen=True)
