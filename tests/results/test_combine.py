@@ -144,6 +144,14 @@ def test_only_what_replicates_is_a_candidate(site, tmp_path):
     )
 
 
+def test_a_design_that_looks_ahead_replicates_no_candidate(site, tmp_path):
+    files = [
+        site(name, {"aspirin": estimate(ratio, 0.1)}, "update runs set looks_ahead = true")
+        for name, ratio in [("a", 0.7), ("b", 0.75)]
+    ]
+    assert query(combined(tmp_path, *files), "from combined_estimates")["verdict"][0] == "doubtful"
+
+
 def test_drugs_match_by_name_and_synonym_and_the_rest_are_listed(site, tmp_path, capsys):
     def drugs(ratio, *names, pair):
         own = {name: estimate(ratio, 0.1) for name in names}

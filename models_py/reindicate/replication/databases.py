@@ -23,7 +23,7 @@ class Database:
     run: dict[str, Any]
     """Its screen's row of `runs`."""
     trials: pl.DataFrame
-    """Its primary rows of `effect_estimates`."""
+    """Its primary rows of `effect_estimates`, with the run's `looks_ahead`."""
     members: pl.DataFrame
     code_sets: pl.DataFrame
 
@@ -90,7 +90,9 @@ def _read(path: Path) -> Database:
             raise ReindicateError(f"{path}: its newest screen has no trials; leave it out")
         members = results.sql("from latest_drug_members").pl()
         code_sets = results.sql("from latest_code_sets where role in ('disease', 'outcome')").pl()
-    return Database(path, runs.row(0, named=True), trials, members, code_sets)
+    run = runs.row(0, named=True)
+    trials = trials.with_columns(looks_ahead=run["looks_ahead"])
+    return Database(path, run, trials, members, code_sets)
 
 
 def _problems(first: Database, second: Database) -> Iterator[str]:

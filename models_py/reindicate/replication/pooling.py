@@ -94,6 +94,8 @@ def _verdict(row: Row, drug: pl.DataFrame, fdr: float) -> Row:
     # A bias such as late coding is in every database, so pooling does not dispel it.
     elif replicating.filter(pl.col("verdict") != "doubtful").height < MIN_DATABASES:
         verdict, reason = "doubtful", f"{finding}, but databases that show it doubt it themselves."
+    elif drug["looks_ahead"].any():
+        verdict, reason = "doubtful", f"{finding}, but the design looks into the future."
     elif drug.filter("is_pooled", z < -Z_95, pl.col("direction").is_not_null()).height:
         verdict, reason = "doubtful", f"{finding}, but one database found the opposite."
     else:

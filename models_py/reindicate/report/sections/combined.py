@@ -46,10 +46,10 @@ def _answer(run: Row, rows: list[Row]) -> list[Markup]:
     candidates = [row for row in rows if row["verdict"] == "candidate"]
     names = list(dict.fromkeys(row["drug_name"] for row in candidates))
     n_drugs = len({row["drug_key"] for row in rows})
-    found = f"{len(names):,} of {counted(n_drugs, 'drug')} lowered a risk in two databases or more"
+    found = f"Candidates that replicate: {len(names):,} of {counted(n_drugs, 'drug')}"
     findings = [row for row in rows if row["verdict"] in ("candidate", "harm")]
     return [
-        element("p", f"{found}: {listed(names)}." if names else f"{found}.", style="headline"),
+        element("p", f"{found} ({listed(names)})." if names else f"{found}.", style="headline"),
         note(
             f"From {listed(each['name'] for each in inputs['databases'])}, in {run['disease']}, "
             f"over {formats.duration(run['follow_up_days'])}. A candidate has a common-effect q "

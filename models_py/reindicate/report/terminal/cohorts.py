@@ -9,7 +9,7 @@ MAX_WARNINGS = 10
 
 
 def count(column: str) -> pl.Expr:
-    """A published count, or a word for one that is suppressed."""
+    """A published count, or a word for one that is hidden."""
     return pl.col(column).map_elements("{:,}".format, return_dtype=pl.String).fill_null(HIDDEN)
 
 
