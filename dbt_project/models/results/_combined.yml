@@ -9,7 +9,7 @@ sources:
         description: Written by `combine`. One row per run, outcome and drug that two databases or more tried.
         columns:
           - &run_id {name: run_id, data_type: varchar, description: "The run, as listed in `runs`."}
-          - &level {name: level, data_type: varchar, description: "ingredient, class or combination."}
+          - &level {name: level, data_type: varchar, description: "ingredient, class, group or combination."}
           - &drug_key {name: drug_key, data_type: varchar, description: The identity that links the drug across databases.}
           - {name: drug_name, data_type: varchar, description: Its name in the first database that has it.}
           - &outcome {name: outcome, data_type: varchar, description: The outcome's name.}

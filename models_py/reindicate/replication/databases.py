@@ -106,7 +106,7 @@ def _problems(first: Database, second: Database) -> Iterator[str]:
     for name, *code_sets in _shared_systems(first, second):
         own_codes, other_codes = (codes.filter(~pl.col("is_excluded")) for codes in code_sets)
         # Concept ids are left out: two that differ can have the same descendants.
-        if "icd" in code_sets[0]["system"][0] and not _overlap(own_codes, other_codes):
+        if code_sets[0]["system"][0] in ("icd9", "icd10") and not _overlap(own_codes, other_codes):
             yield f"their {code_sets[0]['system'][0]} codes for {name!r} have nothing in common"
 
 

@@ -51,7 +51,7 @@ def _drug_keys(
 ) -> pl.DataFrame:
     """An ingredient is known by its name, and a combination by its ingredients.
 
-    Classes get no key here: an ATC code is the same everywhere.
+    Classes and groups get no key here: their ids are the same everywhere.
     """
     ingredients = pl.concat(
         [
