@@ -36,6 +36,8 @@ def prepare_cohorts(run: Run) -> pl.DataFrame:
     run.cohort_build = step("Refresh cohorts")(refresh_cohorts)(run.folder, run.study, cluster())
     run.inputs |= describe_inputs(run)
     tables = _count_people(run)
+    if share := run.study.design.holdout:
+        tell(f"{share:.0%} of people are held out for `reindicate confirm`, and are not counted.")
     matches = tables["code_set_matches"]
     is_control = pl.col("role") == "negative_control"
     show("People matched by each code set", matches_table(matches.filter(~is_control)))

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 NEEDED_SECTIONS = ("source", "disease", "outcomes")
 PUBLISHED_TABLES = COHORT_TABLES | {
     "code_sets": "cohorts.code_sets",
+    "comparator_drugs": "cohorts.comparator_drugs",
     "cohort_characteristics": "cohorts.cohort_profile",
 }
 SCORES_FILE = "scores.npz"

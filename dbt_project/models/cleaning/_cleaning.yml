@@ -1,4 +1,7 @@
 models:
+  - name: people_set_aside
+    description: >-
+      One row per person whom no other model sees: those held out or, for `confirm`, the rest.
   - name: people_read
     description: One row per person named in the data, with the reason if they are left out.
   - name: fills_read

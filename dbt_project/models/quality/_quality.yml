@@ -21,3 +21,6 @@ models:
       One row per domain and year with 50 people observed and no claim, which the data's window
       kept: the data are too few to cut by, or the study sets the window.
     config: {materialized: view}
+  - name: rows_set_aside
+    description: The rows of people_set_aside, counted. One row per raw table and kind of record.
+    config: {materialized: ephemeral}

@@ -29,6 +29,7 @@ measures as (
         case
             when fates.drop_reason is null or fates.n_rows < 0.05 * tables.n_read then 'info'
             when fates.drop_reason in ('not an ICD diagnosis', 'result is not a number') then 'info'
+            when fates.drop_reason = 'on the other side of the holdout' then 'info'
             else 'warning'
         end as severity,
         fates.n_rows

@@ -71,6 +71,9 @@ fates as (
         unnest(['reversed fill', 'reversal', 'reversal without an original', null]) as drop_reason,
         unnest([n_cancelled, n_paired, n_unpaired, -n_cancelled - n_paired - n_unpaired]) as n_rows
     from reversed
+    union all
+    select source_table, 'on the other side of the holdout' as drop_reason, n_rows
+    from {{ ref('rows_set_aside') }}
 )
 
 select source_table, drop_reason, sum(n_rows)::bigint as n_rows

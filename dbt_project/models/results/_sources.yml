@@ -18,6 +18,9 @@ sources:
       - name: comparator_pools
       - name: effects_over_time
       - name: comparator_audit
+      - name: comparator_drugs
+      - name: confirmations
+      - name: holdout_openings
       - name: synergy_estimates
       - name: drug_members
       - name: attention

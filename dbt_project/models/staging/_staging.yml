@@ -9,6 +9,8 @@ sources:
     tables:
       - name: source_settings
         description: One row, with the study's settings for reading claims.
+      - name: holdout
+        description: One row, with the share of people held out and whether they are the ones to read.
       - name: drug_classes
         description: One row per ingredient whose ATC class the study sets.
 

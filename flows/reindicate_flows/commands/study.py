@@ -37,6 +37,17 @@ def screen(study: StudyPath = STUDY_FILE, /, *, dry_run: bool = False) -> None:
 
 
 @app.command
+def confirm(study: StudyPath = STUDY_FILE, /) -> None:
+    """Test the last screen's candidates in the people held out from it (design.holdout)."""
+    folder, settings = read_study(study)
+
+    from reindicate_flows.confirm import confirm
+    from reindicate_flows.launch import run_flow
+
+    run_flow(confirm, folder, settings)
+
+
+@app.command
 def serve(
     studies: tuple[Path, ...] = (STUDY_FILE,),
     /,

@@ -36,6 +36,12 @@ FLOWS = (
         Form(SECTIONS, asks_for_drug=True),
     ),
     ServedFlow(
+        "confirm",
+        "confirm:confirm",
+        "design.holdout",
+        "Test the latest screen's candidates in the people held out. Only the first test counts.",
+    ),
+    ServedFlow(
         "feasibility",
         "screen:feasibility",
         "source",

@@ -19,6 +19,7 @@ from reindicate.report.sections.answer import answer
 from reindicate.report.sections.classes import classes
 from reindicate.report.sections.cohort import data_quality, population
 from reindicate.report.sections.combined import combined
+from reindicate.report.sections.confirmation import confirmation
 from reindicate.report.sections.evidence import evidence, known_treatments
 from reindicate.report.sections.literature import literature
 from reindicate.report.sections.offlabel import offlabel
@@ -97,9 +98,10 @@ def _sections(published: Published, screen: Screen | None) -> list[Section]:
     front = evidence(published, screen)
     beyond_claims = [known_treatments(published), literature(published), offlabel(published)]
     if screen is None:
-        return [front, *beyond_claims]
+        return [confirmation(published), front, *beyond_claims]
     return [
         answer(screen),
+        confirmation(published),
         front,
         trial_table(screen),
         classes(screen),

@@ -1,7 +1,7 @@
 """The one model of study.yml, shared by the command line, dbt and Prefect."""
 
 from collections import Counter
-from typing import Self
+from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
 
@@ -27,6 +27,8 @@ from reindicate.study.source import Source
 
 
 class Study(Section):
+    opens_holdout: ClassVar[bool] = False
+
     name: str
     """The study's name in results and the report."""
     source: Source | None = None

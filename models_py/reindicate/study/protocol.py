@@ -143,6 +143,8 @@ class Design(Section):
     """Every hit is estimated again with outcomes in this many first days left out."""
     gap_days: int = Field(30, ge=1, le=MAX_DAYS)
     """A drug counts as stopped once this many days pass from the end of a supply without a fill."""
+    holdout: float = Field(0, ge=0, le=0.9)
+    """The share of people kept out of every screen, for `reindicate confirm`."""
     persistence_days: int = Field(30, ge=0, le=MAX_DAYS)
     """`liu2021` only: the least number of days from a user's first fill to their last."""
     redraws: int = Field(50, ge=2, le=10_000)

@@ -67,6 +67,7 @@ design:
   protocol: new_user            # liu2021 reproduces the paper, whose rules look into the future
   baseline_days: 365
   follow_up_days: 730
+  holdout: 0                    # 0.4 keeps 40% of people out of every screen, for `confirm`
 
 analysis:
   propensity: [lstm]            # lstm | logistic | lstm_per_drug; the first is the primary analysis

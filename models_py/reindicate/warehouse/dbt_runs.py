@@ -108,7 +108,8 @@ def _first_failure(outcome: "dbtRunnerResult", folder: StudyFolder) -> str:
     failures = [
         f"{result.node.name}: {result.message}"
         for result in results
-        if result.status in ("error", "fail")
+        # The fault of an ephemeral model is given as the reason for skipping its children.
+        if result.status in ("error", "fail") or (result.status == "skipped" and result.message)
     ] or [str(outcome.exception)]
     log = folder.private("logs") / "dbt.log"
     log.write_text("\n\n".join(failures), encoding="utf-8")

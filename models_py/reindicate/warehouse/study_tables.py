@@ -81,6 +81,9 @@ def study_tables(study: Study, folder: StudyFolder) -> dict[str, pl.DataFrame]:
     return {
         "source_settings": pl.DataFrame([dict(source)], schema=SOURCE_SETTINGS),
         "drug_classes": pl.DataFrame(list(source.drug_classes.items()), DRUG_CLASSES, orient="row"),
+        "holdout": pl.DataFrame(
+            {"share": float(study.design.holdout), "is_opened": study.opens_holdout}
+        ),
         "salts": pl.DataFrame({"suffix": SALT_OR_ESTER_SUFFIX, "no_drug_alone": NO_DRUG_ALONE}),
         "cohort_settings": pl.DataFrame([_settings(study)], schema=SETTINGS),
         "strategies": pl.DataFrame(strategies, schema=STRATEGIES),

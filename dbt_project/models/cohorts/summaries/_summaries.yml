@@ -10,6 +10,9 @@ models:
   - name: cohort_code_sets
     config: {alias: code_sets, materialized: view}
     description: What each code set is made of, for a run to store. One row per set and code or range.
+  - name: cohort_comparator_drugs
+    config: {alias: comparator_drugs, materialized: view}
+    description: What the pools are drawn from, for a run to store. One row per strategy and drug.
   - name: cohort_code_set_matches
     config: {alias: code_set_matches}
     description: >

@@ -35,7 +35,7 @@ def mark_findings(results: list[TrialResult], fdr: float) -> None:
     for number, result in enumerate(results):
         result.row["q_value"] = q[number]
         if result.row["status"] == "ok":
-            result.row |= _adjusted_difference(result, z[number])
+            result.row |= adjusted_difference(result, z[number])
         if is_finding[number]:
             result.row["direction"] = "benefit" if directions[number] < 0 else "harm"
 
@@ -49,7 +49,7 @@ def _test(result: TrialResult) -> tuple[float, float]:
     return result.row["p_value"], np.sign(result.row["risk_difference"])
 
 
-def _adjusted_difference(result: TrialResult, z: float) -> Row:
+def adjusted_difference(result: TrialResult, z: float) -> Row:
     """The risk difference that the test is of, with an interval that agrees with the test."""
     contrast = result.contrast
     assert contrast, "a trial that is ok has both arms"
