@@ -121,10 +121,12 @@ def test_each_estimand_and_model_gives_its_own_estimate(cohorts, scores, study):
 
 
 @pytest.mark.parametrize(
-    ("domain", "status"), [("diagnosis", "no_overlap"), ("ingredient", "inseparable")]
+    ("domain", "status"),
+    [("diagnosis", "no_overlap"), ("ingredient", "inseparable"), ("ingredient", "ok")],
 )
 def test_a_covariate_that_gives_the_drug_away_is_named(cohorts, scores, study, domain, status):
-    users = users_of(cohorts, "drug04")
+    """A background drug that everyone fills on the index day gives nothing away."""
+    users = np.arange(len(cohorts.person)) if status == "ok" else users_of(cohorts, "drug04")
     flag = sparse.csr_array(
         np.isin(np.arange(len(cohorts.person)), users)[:, None].astype(np.int16)
     )
@@ -140,11 +142,13 @@ def test_a_covariate_that_gives_the_drug_away_is_named(cohorts, scores, study, d
     tables = estimate_study(marked, FittedModels({"lstm": without_attention}), study)
     estimates = tables["effect_estimates"]
     flagged = row(estimates, "drug04")
-    assert (flagged["status"], flagged["q_value"]) == (status, 1)
-    assert flagged["status_detail"].endswith("giveaway")
+    assert flagged["status"] == status
+    if status != "ok":
+        assert flagged["q_value"] == 1
+        assert flagged["status_detail"].endswith("giveaway")
     assert row(estimates, "drug05")["status"] == "ok"
     for side_table in ("secondary_estimates", "subgroup_estimates"):
-        assert "ok" not in tables[side_table].filter(drug_name="drug04")["status"]
+        assert ("ok" in tables[side_table].filter(drug_name="drug04")["status"]) == (status == "ok")
 
 
 def test_nobody_is_scored_by_a_network_that_saw_them(cohorts, study):

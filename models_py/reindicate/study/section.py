@@ -24,7 +24,7 @@ class Section(BaseModel):
         """A key left blank takes its default, and a lone value stands for a list of one."""
         if not isinstance(values, dict):
             return values
-        typed = {}
+        typed: dict[Any, Any] = {}
         for key, value in values.items():
             if key not in cls.model_fields:
                 # Pydantic refuses it along with all the others, and hands this advice back.

@@ -1,7 +1,7 @@
 """The study's event definitions as tables: code sets, their criteria, and each one's codes."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -59,7 +59,7 @@ CODE_SET_ITEMS = {
 
 def code_sets(study: Study) -> list[tuple[str, CodeSet]]:
     """Each with its role. Outcomes and controls come first, so their positions are outcome ids."""
-    by_role = {
+    by_role: dict[str, Sequence[CodeSet]] = {
         "outcome": study.outcomes,
         "negative_control": study.negative_controls,
         "disease": [study.disease] if study.disease and not study.disease.is_everyone else [],

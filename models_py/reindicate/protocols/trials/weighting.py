@@ -146,17 +146,20 @@ def trial_population(context: TrialContext, trial: Trial) -> Population:
         design,
         np.zeros(len(rows)),
         Weights.equal(is_user),
-        _started_with(cohorts, rows[is_user]),
+        _started_with(cohorts, rows[is_user], rows[~is_user]),
     )
 
 
-def _started_with(cohorts: Cohorts, users: Array) -> str | None:
+def _started_with(cohorts: Cohorts, users: Array, comparators: Array) -> str | None:
+    """A background drug that most comparators fill on their index day too is no partner."""
     seen = cohorts.baseline.last_seen[users]
     on_index_day = np.bincount(seen.indices[seen.data == 1], minlength=seen.shape[1])
     on_index_day *= (cohorts.covariates["domain"] == "ingredient").to_numpy()
-    if on_index_day.max(initial=0) < MAX_SHARE_STARTED_TOGETHER * max(len(users), 1):
-        return None
-    return cohorts.covariates["name"][int(on_index_day.argmax())]
+    for drug in np.flatnonzero(on_index_day >= MAX_SHARE_STARTED_TOGETHER * max(len(users), 1)):
+        n_comparators = (cohorts.baseline.last_seen[comparators][:, [drug]].data == 1).sum()
+        if 2 * n_comparators <= len(comparators):
+            return cohorts.covariates["name"][int(drug)]
+    return None
 
 
 def weighted_population(whole: Population) -> Population:
