@@ -10,8 +10,10 @@ from lifelines import KaplanMeierFitter
 
 from reindicate.estimators import estimate_effect
 from reindicate.estimators.arrays import Clusters
-from reindicate.estimators.censoring import censoring_strata, rank_scores
+from reindicate.estimators.censoring import censoring_strata, censoring_weights, rank_scores
+from reindicate.estimators.cox import hazard_ratio
 from reindicate.estimators.survival import FollowUp, pseudo_values
+from reindicate.estimators.weights import Weights
 
 HORIZON = 20
 R_ORACLE = """
@@ -31,6 +33,18 @@ for (arm in c(1, 0)) {
   }
 }
 cat(sqrt(sum(rowsum(influence, d$person)^2)))
+"""
+R_ORACLE_OF_INTERVALS = """
+library(survival); d <- read.csv(commandArgs(TRUE)[1])
+cox <- coxph(Surv(start, stop, ending == 1) ~ treated, d,
+  weights = w, cluster = person, ties = "breslow")
+cat(coef(cox), sqrt(vcov(cox)), "")
+risk <- function(moved) 1 - tail(
+  survfit(Surv(start, stop, ending == 1) ~ 1, d, weights = moved)$surv, 1)
+base <- risk(d$w)
+influence <- sapply(unique(d$person),
+  function(p) (risk(d$w * (1 + 1e-6 * (d$person == p))) - base) * 1e6)
+cat(base, sqrt(sum(influence^2)))
 """
 
 
@@ -82,6 +96,60 @@ def test_risks_hazard_ratio_and_their_variances_agree_with_r(tmp_path, competing
         effect.mean_comparators,
         effect.difference.standard_error,
     ] == pytest.approx([float(number) for number in printed.split()], rel=1e-4)
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+def test_weights_that_change_in_time_agree_with_r_on_split_follow_up(tmp_path):
+    frame, rng = cohort(160, 3, competing=False), np.random.default_rng(3)
+    weights, factors = rng.uniform(0.5, 2, 160), rng.uniform(0.3, 3, (4, 160))
+    follow_up = FollowUp(
+        frame["time"].to_numpy().astype(int), frame["ending"].to_numpy(), factors, 5
+    )
+    follow_up = follow_up.censored_at(HORIZON)
+    pl.concat(
+        frame.with_columns(
+            start=5 * interval,
+            stop=np.minimum(follow_up.day, 5 * interval + 5),
+            ending=follow_up.ending * (follow_up.day <= 5 * interval + 5),
+            w=weights * factors[interval],
+        ).filter(follow_up.day > 5 * interval)
+        for interval in range(4)
+    ).write_csv(tmp_path / "cohort.csv")
+    (tmp_path / "oracle.R").write_text(R_ORACLE_OF_INTERVALS)
+    printed = subprocess.check_output(["Rscript", "oracle.R", "cohort.csv"], cwd=tmp_path)
+
+    clusters = Clusters(frame["person"].to_numpy())
+    ratio = hazard_ratio(
+        follow_up, Weights(frame["treated"].to_numpy() == 1, weights, weights), clusters
+    )
+    values = pseudo_values(follow_up, weights, np.zeros(160, int), np.array([HORIZON]))[:, 0]
+    risk = np.average(values, weights=weights)
+    error = clusters.standard_error(weights * (values - risk) / weights.sum())
+    assert [np.log(ratio.value), ratio.standard_error, risk, error] == pytest.approx(
+        [float(number) for number in printed.split()], rel=1e-4
+    )
+
+
+def test_censoring_weights_undo_stopping_that_follows_a_turn_for_the_worse():
+    rng, n, step = np.random.default_rng(4), 40_000, 10
+    worsens = step * rng.geometric(0.08, n)
+
+    def first_day(before, after):
+        early = rng.exponential(1 / before, n)
+        return np.ceil(np.where(early < worsens, early, worsens + rng.exponential(1 / after, n)))
+
+    event, stop = first_day(0.001, 0.008), first_day(0.003, 0.02)
+    observed = FollowUp(event.astype(int), np.ones(n, int)).censored_at(
+        np.minimum(stop, 120).astype(int)
+    )
+    known = ((worsens <= start)[:, None] for start in range(0, 120, step))
+    factors = censoring_weights(observed.day, (stop < event) & (stop < 120), step, known)
+    plain, weighted = (
+        pseudo_values(each, np.ones(n), np.zeros(n, int), np.array([120])).mean()
+        for each in (observed, FollowUp(observed.day, observed.ending, factors, step))
+    )
+    truth = np.mean(event <= 120)
+    assert truth - plain > 0.04 and weighted == pytest.approx(truth, abs=0.008)
 
 
 def test_unweighted_curve_and_variance_are_kaplan_meier_and_greenwood():

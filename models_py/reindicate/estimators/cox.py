@@ -5,7 +5,7 @@ from scipy import optimize
 
 from reindicate.estimators.arrays import Array, Clusters
 from reindicate.estimators.contrasts import NOT_ESTIMABLE, Estimate, wald_ratio
-from reindicate.estimators.survival import EVENT, FollowUp
+from reindicate.estimators.survival import EVENT, N_ENDINGS, FollowUp, RiskSets
 from reindicate.estimators.weights import Weights
 
 MAX_ABS_LOG_RATIO = 15.0
@@ -13,12 +13,9 @@ MAX_ABS_LOG_RATIO = 15.0
 
 def hazard_ratio(follow_up: FollowUp, weights: Weights, clusters: Clusters) -> Estimate:
     """Cause-specific, with Breslow's ties. Not estimable when an arm has no events."""
-    n_days = int(follow_up.day.max()) + 1
-    is_event = follow_up.ending == EVENT
-    cell = weights.is_user * n_days + follow_up.day
-    events = np.bincount(cell, weights.arm * is_event, 2 * n_days).reshape(2, n_days)
-    ended = np.bincount(cell, weights.arm, 2 * n_days).reshape(2, n_days)
-    at_risk = ended[:, ::-1].cumsum(axis=1)[:, ::-1]
+    sets = RiskSets(follow_up, weights.arm, weights.is_user, int(follow_up.day.max()) + 1)
+    # Rounding can leave a little less than nothing at risk, once everyone has left.
+    events, at_risk = sets.ended[EVENT], np.maximum(sets.at_risk, 0)
     all_events = events.sum(axis=0)
 
     def risk_shares(log_ratio: float) -> tuple[Array, Array]:
@@ -35,8 +32,8 @@ def hazard_ratio(follow_up: FollowUp, weights: Weights, clusters: Clusters) -> E
 
     user_share, total = risk_shares(log_ratio)
     surprise = np.stack([-user_share, 1 - user_share])
-    expected = np.cumsum(surprise * (all_events / total), axis=1) * np.exp([[0], [log_ratio]])
-    score_residual = is_event * surprise.ravel()[cell] - expected.ravel()[cell]
+    expected = surprise * (all_events / total) * np.exp([[0], [log_ratio]])
+    jumps = (np.arange(N_ENDINGS) == EVENT)[:, None, None] * surprise
     information = all_events @ (user_share * (1 - user_share))
-    influence = weights.arm * score_residual / information
+    influence = weights.arm * sets.residuals(jumps, expected) / information
     return wald_ratio(log_ratio, float(clusters.standard_error(influence)))
