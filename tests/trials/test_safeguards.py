@@ -35,10 +35,7 @@ def ending_at_once(cohorts, rows, end):
         each.copy() for each in (cohorts.follow_up_days, cohorts.follow_up_end, cohorts.event_day)
     )
     days[rows], ends[rows], events[rows] = 1, end, np.minimum(events[rows], 0)
-    on_drug = np.minimum(cohorts.protocol_days, days)
-    return replace(
-        cohorts, follow_up_days=days, follow_up_end=ends, event_day=events, protocol_days=on_drug
-    )
+    return replace(cohorts, follow_up_days=days, follow_up_end=ends, event_day=events)
 
 
 def test_a_drug_whose_users_leave_the_data_is_flagged(cohorts, scores, study):
@@ -72,7 +69,7 @@ def test_an_effect_confined_to_the_first_weeks_is_doubtful_unless_acute(
     changed = replace(
         with_events(only(cohorts, "drug07"), early, day=1),
         lagged_event_day=lagged,
-        protocol_days=cohorts.follow_up_days,
+        member_days_on_treatment=cohorts.follow_up_days[cohorts.member_rows],
     )
     estimate = verdict_of("drug07", changed, scores, study)
     assert (estimate["verdict"], estimate["time_course"]) == ("doubtful", "fades")
@@ -87,7 +84,8 @@ def test_an_effect_confined_to_the_first_weeks_is_doubtful_unless_acute(
 
 
 def test_a_verdict_stands_and_says_so_where_nobody_stays_on_the_drug(cohorts, scores, study):
-    brief = replace(only(cohorts, "drug00"), protocol_days=np.minimum(cohorts.protocol_days, 30))
+    days = np.minimum(cohorts.member_days_on_treatment, 30)
+    brief = replace(only(cohorts, "drug00"), member_days_on_treatment=days)
     estimate = verdict_of("drug00", brief, scores, study)
     assert (estimate["verdict"], estimate["time_course"]) == ("candidate", "untested")
     assert "could not be tested" in estimate["verdict_reason"]
@@ -204,12 +202,7 @@ def test_trials_of_a_handful_of_people_get_a_status_and_never_an_error(cohorts, 
         )
         for number in range(len(sizes))
     ]
-    tiny = replace(
-        cohorts,
-        trials=trials,
-        member_rows=cohorts.member_rows[kept],
-        member_is_user=cohorts.member_is_user[kept],
-    )
+    tiny = replace(cohorts.with_members(kept), trials=trials)
     fitted = FittedModels({"lstm": replace(model, member_logits=model.member_logits[kept])})
     estimates = estimate_study(tiny, fitted, study)["effect_estimates"]
     assert len(estimates) == len(sizes) and "failed" not in estimates["status"]

@@ -1,6 +1,6 @@
 """The cohort tables of one build, as arrays in the order of `index_id`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 
@@ -49,7 +49,7 @@ class Trial:
     n_eligible_comparators: int
     comparator_exposures: list[int]
     members: slice
-    """Its part of `Cohorts.member_rows` and `Cohorts.member_is_user`."""
+    """Its part of the `member_` arrays of `Cohorts`."""
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,13 @@ class Cohorts:
     trials: list[Trial]
     member_rows: Array
     member_is_user: Array
+    member_days_on_treatment: Array
+    """Until the member stops their own arm's drugs, or starts the other arm's."""
     covariates: pl.DataFrame
     """domain, code and name, in the order of `covariate_id`."""
     outcomes: list[str]
+    includes_death: list[bool]
+    """Whether death is one of the events of each outcome."""
     negative_controls: list[str]
 
     person: Array
@@ -86,6 +90,14 @@ class Cohorts:
     def is_required_covariate(self) -> Array:
         """Whether the study names each covariate itself."""
         return (self.covariates["domain"] == "custom").to_numpy()
+
+    def with_members(self, kept: Array) -> "Cohorts":
+        return replace(
+            self,
+            member_rows=self.member_rows[kept],
+            member_is_user=self.member_is_user[kept],
+            member_days_on_treatment=self.member_days_on_treatment[kept],
+        )
 
     def follow_up(self, rows: Array, event_day: Array) -> FollowUp:
         """Follow `rows` up to their `event_day`, with death as the competing event."""

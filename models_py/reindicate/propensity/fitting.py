@@ -1,11 +1,12 @@
 """Fit the models that a study names, and keep them between runs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from reindicate.propensity.cohorts import Cohorts
+from reindicate.propensity.follow_up_risk import risk_changes
 from reindicate.propensity.logistic import Logistic
 from reindicate.propensity.lstm.model import Lstm
 from reindicate.propensity.lstm_per_drug.model import LstmPerDrug
@@ -53,5 +54,8 @@ def fit_models(
     fitted: dict[str, PropensityModel] = {
         name: MODELS[name].fit(cohorts, study, progress, runner) for name in names
     }
+    for name, model in fitted.items() if study.design.is_on_treatment else ():
+        changes = risk_changes(cohorts, study.design.follow_up_days, model.log_hazards)
+        fitted[name] = replace(model, risk_changes=changes)
     progress(1)
     return FittedModels(fitted)

@@ -36,6 +36,8 @@ class PropensityModel(ABC):
     """The log odds of being a user, for each member of each trial, if the model gives them."""
     attention_share: Array = field(default_factory=no_values)
     attention_people: Array = field(default_factory=no_values)
+    risk_changes: Array = field(default_factory=no_values, kw_only=True)
+    """For follow-up on treatment: see `follow_up_risk.risk_changes`."""
 
     @classmethod
     @abstractmethod

@@ -9,6 +9,7 @@ _ANALYSES = {
     "without_harmful_comparators": "Without harmful comparators",
     "lagged": "Early outcomes left out",
     "per_protocol": "While on the drug",
+    "intention_to_treat": "Whether or not still on the drug",
     "outcome_or_death": "Outcome or death",
     "death": "Death",
     "loss_of_enrolment": "Loss of enrolment",

@@ -160,3 +160,7 @@ class Design(Section):
         if self.washout_days and PROTOCOLS[self.protocol].looks_ahead:
             raise ValueError(f"{self.protocol} studies first ever fills; remove washout_days")
         return self
+
+    @property
+    def is_on_treatment(self) -> bool:
+        return self.follow_up == "on_treatment"

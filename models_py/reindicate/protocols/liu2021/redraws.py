@@ -46,8 +46,8 @@ def redrawn(context: TrialContext, trial: Trial, redraw: int) -> tuple[TrialCont
         rng,
     )
     kept = np.sort(np.append(users, pool[drawn]))
-    cohorts = replace(cohorts, member_rows=rows[kept], member_is_user=is_user[kept])
     members, trial = trial.members.start + kept, replace(trial, members=slice(0, len(kept)))
+    cohorts = cohorts.with_members(members)
     model = context.model.for_redraw(cohorts, context.study, trial, members, redraw)
     return replace(context, cohorts=cohorts, model=model), trial
 

@@ -11,6 +11,8 @@ from reindicate.estimators.contrasts import Estimate
 from reindicate.estimators.cox import hazard_ratio
 from reindicate.estimators.survival import FollowUp
 from reindicate.propensity.cohorts import NOT_AT_RISK
+from reindicate.propensity.follow_up_risk import interval_days
+from reindicate.protocols.new_user.on_treatment import on_treatment_weights
 from reindicate.protocols.trials.balance import Balance
 from reindicate.protocols.trials.descriptions import Row
 from reindicate.protocols.trials.diagnostics import Status, diagnose, why_an_arm_is_empty
@@ -49,10 +51,29 @@ class Emulation:
         return self.balance.population
 
     @cached_property
-    def follow_up(self) -> FollowUp:
+    def intention_to_treat(self) -> FollowUp:
         cohorts, rows = self.population.context.cohorts, self.population.rows
         own = cohorts.event_day[:, self.balance.outcome]
         return cohorts.follow_up(rows, (own if self.event_day is None else self.event_day)[rows])
+
+    @cached_property
+    def follow_up(self) -> FollowUp:
+        return self.as_designed(self.intention_to_treat)
+
+    def as_designed(self, whole: FollowUp) -> FollowUp:
+        """Any endpoint's follow-up, cut short and weighted if the study follows on treatment."""
+        design = self.population.context.study.design
+        if not design.is_on_treatment:
+            return whole
+        return replace(
+            whole.censored_at(self.population.days_on_treatment),
+            censoring_weights=self._censoring_weights,
+            interval_days=interval_days(design.follow_up_days),
+        )
+
+    @cached_property
+    def _censoring_weights(self) -> Array:
+        return on_treatment_weights(self.population, self.balance.outcome, self.intention_to_treat)
 
     @cached_property
     def risks(self) -> Risks:

@@ -43,7 +43,7 @@ def estimate_controls(population: Population) -> Controls | None:
         return None
     horizon = population.context.study.design.follow_up_days
     event_day = sparse.csr_array(_event_days(population))
-    days = cohorts.follow_up_days[population.rows]
+    days = population.days_followed
     # Someone who had a control before their index date is never at risk of it.
     lost = np.repeat(days, np.diff(event_day.indptr)) - np.maximum(event_day.data, 0)
     events, time_lost = (
@@ -80,7 +80,10 @@ def control_rows(population: Population, controls: Controls) -> list[Row]:
 
 def _event_days(population: Population) -> Array:
     cohorts = population.context.cohorts
-    return cohorts.event_day[population.rows, len(cohorts.outcomes) :]
+    event_day = cohorts.event_day[population.rows, len(cohorts.outcomes) :]
+    if population.context.study.design.is_on_treatment:
+        event_day[event_day > population.days_followed[:, None]] = NO_EVENT
+    return event_day
 
 
 def _is_used(population: Population) -> Array:

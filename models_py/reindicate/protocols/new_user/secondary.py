@@ -1,6 +1,7 @@
-"""Analyses beside the main one: death, loss, per protocol, a lag, and subgroups."""
+"""Analyses beside the main one: death, loss, the other follow-up, a lag, and subgroups."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -10,46 +11,49 @@ from reindicate.estimators.survival import CENSORED, COMPETING, EVENT, FollowUp
 from reindicate.propensity.baseline import AGE_AND_SEX
 from reindicate.propensity.cohorts import NOT_AT_RISK, FollowUpEnd
 from reindicate.propensity.training_data import Endpoint
+from reindicate.protocols.new_user.emulation import Emulation
 from reindicate.protocols.trials.balance import Balance
 from reindicate.protocols.trials.descriptions import Row
 from reindicate.protocols.trials.diagnostics import NO_COMPARATORS, diagnose
 from reindicate.protocols.trials.risks import Risks, arm_counts
-from reindicate.protocols.trials.weighting import Population
 
 
-def death_risks(balance: Balance, follow_up: FollowUp) -> dict[str, Risks]:
+def death_risks(emulation: Emulation) -> dict[str, Risks]:
     """Death, and outcome or death. There are none where the source records no deaths."""
-    population = balance.population
+    population, follow_up = emulation.population, emulation.follow_up
     cohorts, rows = population.context.cohorts, population.rows
     died = cohorts.follow_up_end[rows] == FollowUpEnd.DEATH
     if not died.any():
         return {}
-    death = FollowUp(cohorts.follow_up_days[rows], died * EVENT)
-    either = FollowUp(follow_up.day, np.where(follow_up.ending == CENSORED, CENSORED, EVENT))
+    death = emulation.as_designed(FollowUp(cohorts.follow_up_days[rows], died * EVENT))
+    either = replace(follow_up, ending=np.where(follow_up.ending == CENSORED, CENSORED, EVENT))
     return {
         "death": Risks(population, death, (Endpoint.DEATH,)),
-        "outcome_or_death": Risks(population, either, (balance.outcome, Endpoint.DEATH)),
+        "outcome_or_death": Risks(population, either, (emulation.balance.outcome, Endpoint.DEATH)),
     }
 
 
-def secondary_analyses(balance: Balance, follow_up: FollowUp) -> dict[str, Callable[[], Row]]:
+def secondary_analyses(emulation: Emulation) -> dict[str, Callable[[], Row]]:
     """Each gives its row when called, so that one can fail without the others."""
-    population, outcome = balance.population, balance.outcome
-    cohorts, rows = population.context.cohorts, population.rows
+    population, balance = emulation.population, emulation.balance
+    cohorts, rows, outcome = population.context.cohorts, population.rows, balance.outcome
     end = cohorts.follow_up_end[rows]
     ending = np.where(end == FollowUpEnd.DISENROLLED, EVENT, (end == FollowUpEnd.DEATH) * COMPETING)
     lost = Risks(
         population, FollowUp(cohorts.follow_up_days[rows], ending), (Endpoint.DISENROLMENT,)
     )
-    on_drug = follow_up.censored_at(cohorts.protocol_days[rows])
-    lagged_day = cohorts.lagged_event_day[rows, outcome]
+    whole = emulation.intention_to_treat
+    if population.context.study.design.is_on_treatment:
+        other_name, other = "intention_to_treat", Risks(population, whole, (outcome,))
+    else:
+        on_drug = whole.censored_at(population.days_on_treatment)
+        other_name, other = "per_protocol", Risks(population, on_drug, (outcome,), True)
+    # Early events often reflect why the drug was started, so the lag leaves those people out.
+    is_past_lag = cohorts.lagged_event_day[rows, outcome] != NOT_AT_RISK
     return {
         "loss_of_enrolment": lambda: secondary_row(balance, lost),
-        "per_protocol": lambda: secondary_row(
-            balance, Risks(population, on_drug, (outcome,), Endpoint.STOPPING)
-        ),
-        # Early events often reflect why the drug was started, so here they do not count.
-        "lagged": lambda: _subset_row(population, outcome, lagged_day, lagged_day != NOT_AT_RISK),
+        other_name: lambda: secondary_row(balance, other),
+        "lagged": lambda: _subset_row(emulation, is_past_lag),
     }
 
 
@@ -57,7 +61,8 @@ def secondary_row(balance: Balance, risks: Risks) -> Row:
     return {"status": diagnose(balance, risks.follow_up).name} | risks.columns()
 
 
-def subgroup_rows(population: Population, outcome: int) -> Iterator[Row]:
+def subgroup_rows(emulation: Emulation) -> Iterator[Row]:
+    population = emulation.population
     cohorts = population.context.cohorts
     age, female = cohorts.baseline.numbers[population.rows, AGE_AND_SEX].T
     starts = sorted(set(population.context.study.analysis.age_bands))
@@ -69,17 +74,15 @@ def subgroup_rows(population: Population, outcome: int) -> Iterator[Row]:
         "sex": (["male", "unknown", "female"], np.rint(2 * female)),
         "age": (bands, band),
     }
-    event_day = cohorts.event_day[population.rows, outcome]
     for dimension, (names, subgroup) in dimensions.items():
         for number, name in enumerate(names):
             if (is_member := subgroup == number).any():
-                row = _subset_row(population, outcome, event_day, is_member)
-                yield {"dimension": dimension, "subgroup": name} | row
+                yield {"dimension": dimension, "subgroup": name} | _subset_row(emulation, is_member)
 
 
-def _subset_row(population: Population, outcome: int, event_day: Array, is_kept: Array) -> Row:
-    subset = population.where(is_kept)
-    follow_up = population.context.cohorts.follow_up(subset.rows, event_day[is_kept])
+def _subset_row(emulation: Emulation, is_kept: Array) -> Row:
+    subset, outcome = emulation.population.where(is_kept), emulation.balance.outcome
+    follow_up = emulation.follow_up.take(is_kept)
     if not subset.has_both_arms:
         return {"status": NO_COMPARATORS.name} | arm_counts(subset, follow_up)
     return secondary_row(Balance(subset, outcome), Risks(subset, follow_up, (outcome,)))

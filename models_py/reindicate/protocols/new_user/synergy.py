@@ -40,7 +40,9 @@ class _UntilPaired(Emulation):
         pairs = cohorts.exposure == population.trial.exposure.exposure_id
         paired_on[cohorts.person[pairs]] = cohorts.histories.day[pairs]
         days = paired_on[cohorts.person[rows]] - cohorts.histories.day[rows]
-        return Emulation(self.balance).follow_up.censored_at(np.where(days > 0, days, never))
+        return self.as_designed(self.intention_to_treat).censored_at(
+            np.where(days > 0, days, never)
+        )
 
 
 def estimate_synergies(

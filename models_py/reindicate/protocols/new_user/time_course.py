@@ -29,7 +29,7 @@ def estimate_periods(
 ) -> tuple[dict[str, LogRatio], dict[str, Row]]:
     """Each period's log hazard ratio where it has one, and its row of `effects_over_time`."""
     context = population.context
-    on_drug = follow_up.censored_at(context.cohorts.protocol_days[population.rows])
+    on_drug = follow_up.censored_at(population.days_on_treatment)
     log_ratios, rows, last_day = {}, {}, 0
     for period, share in PERIOD_ENDS.items():
         first_day, last_day = last_day + 1, math.ceil(share * context.study.design.follow_up_days)

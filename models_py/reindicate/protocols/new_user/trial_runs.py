@@ -112,10 +112,11 @@ def measure(
 
 
 def _compare_deaths(emulation: Emulation, result: TrialResult) -> Row:
-    risks = death_risks(emulation.balance, emulation.follow_up)
+    risks = death_risks(emulation)
     for name, each in risks.items():
         result.secondary_rows[name] = secondary_row(emulation.balance, each)
-    if not risks or not result.passed_diagnostics:
+    includes_death = emulation.population.context.cohorts.includes_death[result.outcome]
+    if not risks or not result.passed_diagnostics or includes_death:
         return {}
     death, either = (risks[name].difference for name in ("death", "outcome_or_death"))
     return mortality_columns(emulation.risks, emulation.hazard_ratio, death, either)
@@ -126,7 +127,7 @@ def _add_secondary_analyses(emulation: Emulation, result: TrialResult) -> None:
         return
     with side_analysis("other_measures", result.row):
         result.row |= other_measures(emulation)
-    for name, estimate in secondary_analyses(emulation.balance, emulation.follow_up).items():
+    for name, estimate in secondary_analyses(emulation).items():
         with side_analysis(name, result.row):
             result.secondary_rows[name] = estimate()
     if loss := result.secondary_rows.get("loss_of_enrolment"):

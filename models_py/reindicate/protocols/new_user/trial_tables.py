@@ -8,7 +8,6 @@ import numpy as np
 from reindicate.estimators.balance import count_unbalanced
 from reindicate.estimators.contrasts import Estimate
 from reindicate.estimators.sensitivity import e_values, minimum_detectable_difference
-from reindicate.estimators.weights import Weights
 from reindicate.protocols.new_user.emulation import Emulation
 from reindicate.protocols.new_user.negative_controls import Controls, control_rows
 from reindicate.protocols.new_user.secondary import subgroup_rows
@@ -35,11 +34,11 @@ def interval_columns(estimate: Estimate, name: str, prefix: str) -> Row:
 
 def other_measures(emulation: Emulation) -> Row:
     """The columns of `effect_estimates` that nothing is decided by."""
-    population, balance, risks = emulation.population, emulation.balance, emulation.risks
+    balance, risks = emulation.balance, emulation.risks
     ratio = risks.contrast.risk_ratio()
     row = {
-        "crude_risk_difference": risks.plain_difference(Weights.equal(population.is_user)),
-        "iptw_risk_difference": risks.plain_difference(population.weights),
+        "crude_risk_difference": risks.plain_difference(is_weighted=False),
+        "iptw_risk_difference": risks.plain_difference(is_weighted=True),
         **interval_columns(ratio, "risk_ratio", "rr"),
         **interval_columns(emulation.hazard_ratio, "hazard_ratio", "hr"),
         "n_covariates": len(balance.checked),
@@ -62,7 +61,7 @@ def describing_rows(emulation: Emulation, result: TrialResult) -> Iterator[tuple
         "risk_curves": lambda: curve_rows(emulation.risks),
         "propensity_distribution": lambda: preference_rows(population),
         "roc_curves": lambda: roc_rows(population)[0],
-        "subgroup_estimates": lambda: subgroup_rows(population, result.outcome),
+        "subgroup_estimates": lambda: subgroup_rows(emulation),
         "negative_control_estimates": lambda: (
             control_rows(population, controls) if controls else []
         ),

@@ -28,6 +28,9 @@ def feasibility(cohorts: Cohorts, study: Study) -> pl.DataFrame:
             is_at_risk = event_day != NOT_AT_RISK
             is_user = cohorts.member_is_user[trial.members][is_at_risk]
             follow_up = cohorts.follow_up(members[is_at_risk], event_day[is_at_risk])
+            if study.design.is_on_treatment:
+                days_on_treatment = cohorts.member_days_on_treatment[trial.members]
+                follow_up = follow_up.censored_at(days_on_treatment[is_at_risk])
             is_short = has_short_follow_up(follow_up, is_user, horizon)
             people = cohorts.person[members[is_at_risk]]
             is_censored = (follow_up.ending == CENSORED) & (follow_up.day < horizon)

@@ -41,13 +41,11 @@ def load_cohorts(connection: DuckDBPyConnection, study: Study | None = None) -> 
         connection,
         "select domain, code, name from cohorts.covariate_definitions order by covariate_id",
     )
-    outcomes = _table(
-        connection, "select outcome, role from cohorts.outcome_definitions order by outcome_id"
-    )
+    outcomes = _table(connection, "select * from cohorts.outcome_definitions order by outcome_id")
     n_outcomes = int((outcomes["role"] == "outcome").sum())
     exposures = _exposures(connection)
     exposure = index_dates["exposure_id"].to_numpy()
-    trials, member_rows, member_is_user = _trials(connection, exposures)
+    trials, member_rows, member_is_user, member_days = _trials(connection, exposures)
     follow_up_days = index_dates["follow_up_days"].to_numpy()
     event_day, lagged_event_day = _event_days(connection, follow_up_days, len(outcomes), n_outcomes)
     numbers = index_dates.select(
@@ -67,8 +65,10 @@ def load_cohorts(connection: DuckDBPyConnection, study: Study | None = None) -> 
         trials=trials,
         member_rows=member_rows,
         member_is_user=member_is_user,
+        member_days_on_treatment=member_days,
         covariates=covariates,
         outcomes=outcomes["outcome"][:n_outcomes].to_list(),
+        includes_death=outcomes["includes_death"][:n_outcomes].to_list(),
         negative_controls=outcomes["outcome"][n_outcomes:].to_list(),
         person=person,
         exposure=exposure,
@@ -110,7 +110,7 @@ def _exposures(connection: DuckDBPyConnection) -> list[Exposure]:
 
 def _trials(
     connection: DuckDBPyConnection, exposures: list[Exposure]
-) -> tuple[list[Trial], Array, Array]:
+) -> tuple[list[Trial], Array, Array, Array]:
     table = _table(
         connection,
         """
@@ -120,18 +120,19 @@ def _trials(
         from cohorts.trials as t order by trial_id
         """,
     )
-    # One integer per member sorts several times faster than three columns.
+    # One integer per member sorts several times faster than four columns.
     packed = (
         _table(
             connection,
-            """select (trial_id::bigint << 32) + (index_id::bigint << 1) + is_user::bigint
-        from cohorts.trial_members""",
+            """select (trial_id::bigint << 46) + (index_id::bigint << 17) + (is_user::bigint << 16)
+                + days_on_treatment
+            from cohorts.trial_members""",
         )
         .to_series()
         .to_numpy(writable=True)
     )
     packed.sort()
-    bounds = np.searchsorted(packed, np.arange(len(table) + 1) << 32).tolist()
+    bounds = np.searchsorted(packed, np.arange(len(table) + 1) << 46).tolist()
     trials = [
         Trial(
             number,
@@ -144,8 +145,10 @@ def _trials(
         )
         for number, exposure, comparator, role, n, pool in table.iter_rows()
     ]
-    low_bits = packed.astype(np.uint32)
-    return trials, (low_bits >> 1).astype(np.int32), (low_bits & 1).astype(bool)
+    days = packed.astype(np.uint16)
+    packed >>= 16
+    middle_bits = packed.astype(np.int32) & (2**30 - 1)
+    return trials, middle_bits >> 1, (middle_bits & 1).astype(bool), days
 
 
 def _event_days(

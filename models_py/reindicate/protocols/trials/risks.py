@@ -26,7 +26,8 @@ class Risks:
     follow_up: FollowUp
     predicted: tuple[int, ...]
     """The endpoints whose predicted risks explain this one, the closest first."""
-    censored_by: int = Endpoint.DISENROLMENT
+    ends_at_stopping: bool = False
+    """Follow-up that has censoring weights always does."""
     n_days: int = 1
     """Evenly spaced days to estimate at. The last is the horizon."""
 
@@ -39,7 +40,9 @@ class Risks:
     def means(self) -> tuple[ArmMean, ArmMean]:
         population, weights = self.population, self.population.weights
         risks = [predicted_risk(population, endpoint) for endpoint in self.predicted]
-        censoring = population.context.model.log_hazards[self.censored_by, population.rows]
+        ends_at_stopping = self.ends_at_stopping or self.follow_up.censoring_weights is not None
+        censored_by = Endpoint.STOPPING if ends_at_stopping else Endpoint.DISENROLMENT
+        censoring = population.context.model.log_hazards[censored_by, population.rows]
         strata = censoring_strata(
             weights.is_user,
             self.follow_up,
@@ -71,9 +74,13 @@ class Risks:
             "p_value": difference.p_value,
         }
 
-    def plain_difference(self, weights: Weights) -> float:
-        """The difference of the arms' weighted Aalen-Johansen risks, with no outcome model."""
-        observed = pseudo_values(self.follow_up, weights.arm, weights.is_user, self.days[-1:])
+    def plain_difference(self, is_weighted: bool) -> float:
+        """The difference of the arms' Aalen-Johansen risks, with no outcome model."""
+        follow_up, weights = self.follow_up, self.population.weights
+        if not is_weighted:
+            follow_up = FollowUp(follow_up.day, follow_up.ending)
+            weights = Weights.equal(weights.is_user)
+        observed = pseudo_values(follow_up, weights.arm, weights.is_user, self.days[-1:])
         users, comparators = arm_means(observed, weights)
         return float(users.value[0] - comparators.value[0])
 

@@ -74,6 +74,18 @@ class Population:
     def rows(self) -> Array:
         return self.context.cohorts.member_rows[self.trial.members][self.positions]
 
+    @cached_property
+    def days_on_treatment(self) -> Array:
+        days = self.context.cohorts.member_days_on_treatment[self.trial.members]
+        return days[self.positions].astype(np.int32)
+
+    @cached_property
+    def days_followed(self) -> Array:
+        """How long the study's primary analysis follows each member, events aside."""
+        days = self.context.cohorts.follow_up_days[self.rows]
+        is_on_treatment = self.context.study.design.is_on_treatment
+        return np.minimum(days, self.days_on_treatment) if is_on_treatment else days
+
     @property
     def is_user(self) -> Array:
         return self.weights.is_user
