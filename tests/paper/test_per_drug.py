@@ -106,6 +106,7 @@ def test_either_protocol_estimates_with_it(cohorts, study, protocol, monkeypatch
         trials=[replace(cohorts.trials[0], members=slice(0, len(members.rows)))],
         member_rows=members.rows,
         member_is_user=members.is_user,
+        member_days_on_treatment=cohorts.protocol_days[members.rows],
     )
     study = changed(
         study,

@@ -105,10 +105,8 @@ def test_a_pool_that_cannot_be_redrawn_gives_no_interval(
     is_user = cohorts.member_is_user[trial.members]
     kept = is_user | (np.cumsum(~is_user) <= n_comparators)
     small = replace(
-        cohorts,
+        cohorts.with_members(trial.members.start + np.flatnonzero(kept)),
         trials=[replace(trial, members=slice(0, kept.sum()))],
-        member_rows=cohorts.member_rows[trial.members][kept],
-        member_is_user=is_user[kept],
     )
     estimates = estimate_study(small, scores, study)["effect_estimates"]
     assert estimates["status", "ci_lower", "direction"].rows() == [(status, None, None)]

@@ -164,7 +164,8 @@ def test_truth_is_what_forcing_the_other_drug_does_to_the_same_people(scenario):
         imposed[person, visit] = other
         forced = replace(lives, drugs=world.prescriber.choose(lives.visits, imposed))
         (risk, rate), (other_risk, other_rate) = (
-            day_by_day(world, arm, person, visit) for arm in (lives, forced)
+            day_by_day(world, arm, person, visit, crossover)
+            for arm, crossover in ((lives, other), (forced, drug))
         )
         members = users.with_columns(trial_id=0, is_user=True)
         truth = truth_of(world, {0: TrialDrugs([drug], [other])}, members).row(0, named=True)
@@ -200,7 +201,7 @@ def test_the_truth_on_treatment_is_that_of_never_stopping_or_crossing_over():
     assert truth_of(world, trial, members)["true_risk_ratio"].item() > risks[0] / risks[1] + 0.1
 
 
-def day_by_day(world, lives, people, visits, stays=False):
+def day_by_day(world, lives, people, visits, crossover=None, stays=False):
     """The risk, and the rate in the second year among those on the drug, one day at a time."""
     started, drugs = lives.visits.day[people], lives.drugs[people]
     stopped = (
@@ -209,8 +210,7 @@ def day_by_day(world, lives, people, visits, stays=False):
     index = (np.arange(len(people)), visits)
     if stays:
         stopped[index] = NEVER
-    is_classmate = drugs // 4 == drugs[index][:, None] // 4
-    is_switch = is_classmate & (started > started[index][:, None])
+    is_switch = (drugs == crossover) & (started > started[index][:, None])
     uncoded = 1.0 * (world.event_times(lives).onsets[0, people] <= started[index])
     free = 1 - uncoded
     risk = late_events = late_days = 0

@@ -82,9 +82,12 @@ def true_totals(
             if utility is not None:
                 weight = weight * switch.overlap_weight(utility)
             values = [weight]
-            for drugs in (switch.as_user, switch.as_comparator):
+            arms = switch.as_user, switch.as_comparator
+            for drugs, crossovers in zip(arms, switch.crossovers, strict=True):
                 schedule = switch.visits.schedule(drugs)
-                late = starters.late_window(schedule, horizon, switch.last_day_on(drugs))
+                late = starters.late_window(
+                    schedule, horizon, switch.last_day_on(drugs, crossovers)
+                )
                 values += [weight * each for each in (starters.risks(schedule, horizon), *late)]
             key = batch.select("trial_id", "is_user", comparator_id=switch.comparator_ids)
             for at, outcome in enumerate(world.codebook.outcomes):
@@ -150,7 +153,10 @@ class ArmSwitch:
             arms[0, at, trials[trial_id].drugs] = arms[1, at, trials[trial_id].comparators] = True
         self._arms = arms[:, trial]
         self._odds = np.array([trials[each].users_per_comparator for each in trial_ids])[trial]
-        self._classes = np.append(world.formulary.classes, NO_DRUG)
+        # Each arm's treatment ends on starting one of these. A pool is every other drug, so users
+        # go on starting those as they would have.
+        is_pool = np.array([trials[each].is_pooled for each in trial_ids])[trial, None]
+        self.crossovers = self._arms[1] & ~is_pool, self._arms[0]
 
         is_user = members["is_user"].to_numpy()[:, None]
         own, other = np.where(is_user, self._arms, self._arms[::-1])
@@ -174,16 +180,13 @@ class ArmSwitch:
         self.is_possible = kept[index] != NO_DRUG
         if on_treatment:
             self.visits = visits.never_stopping(index)
-            # A pool is every other drug, so users go on starting those as they would have.
-            is_pool = np.array([trials[each].is_pooled for each in trial_ids])[trial, None]
             self.as_user, self.as_comparator = (
                 world.prescriber.choose(
-                    visits, np.where(is_past, np.where(is_own_arm, factual, kept), FREE), barred
+                    visits,
+                    np.where(is_past, np.where(is_own_arm, factual, kept), FREE),
+                    barred[:, :-1],
                 )
-                for is_own_arm, barred in (
-                    (is_user, self._arms[1, :, :-1] & ~is_pool),
-                    (~is_user, self._arms[0, :, :-1]),
-                )
+                for is_own_arm, barred in zip((is_user, ~is_user), self.crossovers, strict=True)
             )
         else:
             counterfactual = world.prescriber.choose(visits, np.where(is_past, kept, FREE))
@@ -191,10 +194,10 @@ class ArmSwitch:
             self.as_comparator = np.where(is_user, counterfactual, factual)
         self.comparator_ids = pl.Series(self.as_comparator[index] + FIRST_INGREDIENT_ID)
 
-    def last_day_on(self, drugs: np.ndarray) -> np.ndarray:
-        """The day that the index drug's effect ends, or that another of its class is started."""
-        visits, classes = self.visits, self._classes[drugs]
-        is_switch = (classes == classes[self._index][:, None]) & (visits.day > self.day[:, None])
+    def last_day_on(self, drugs: np.ndarray, crossovers: np.ndarray) -> np.ndarray:
+        """The day that the index drug's effect ends, or that the other arm's drug is started."""
+        visits = self.visits
+        is_switch = np.take_along_axis(crossovers, drugs, axis=1) & (visits.day > self.day[:, None])
         switch = np.where(is_switch, visits.day, NEVER).min(axis=1)
         stops = visits.stops(drugs)
         return switch if stops is None else np.minimum(switch, stops[self._index])

@@ -31,6 +31,8 @@ from reindicate.protocols.trials.weighting import (
 )
 
 N_CURVE_POINTS = 8
+# Looser than a final fit, which then starts from it.
+FIRST_LOOK_TOLERANCE = 0.25
 # Loss of enrolment is unequal when the arms differ by this much, beyond chance.
 UNEQUAL_LOSS, UNEQUAL_LOSS_SIGNIFICANCE = 0.02, 0.01
 
@@ -57,6 +59,8 @@ class TrialRun:
 def run_trial(contexts: Contexts, task: TrialTask) -> TrialRun:
     """One failed trial never stops the others."""
     context = contexts[task.model]
+    if task.is_first_look:
+        context = replace(context, ridge_tolerance=FIRST_LOOK_TOLERANCE)
     trial = context.cohorts.trials[task.trial_id]
     whole = replace(trial_population(context, trial), fit=task.start)
     is_described = trial.role == "reported" and not task.is_first_look
