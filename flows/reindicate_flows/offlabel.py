@@ -1,7 +1,6 @@
 """Detecting off-label use: its steps, in order."""
 
 import polars as pl
-from duckdb import DuckDBPyConnection
 
 from reindicate.errors import ReindicateError
 from reindicate.evidence.offlabel.ablation import choose_and_test
@@ -16,15 +15,23 @@ from reindicate.evidence.offlabel.empirical_features import (
     read_empirical_features,
     store_events,
 )
-from reindicate.evidence.offlabel.findings import read_severity, scored_pairs, store_every_score
+from reindicate.evidence.offlabel.findings import (
+    NO_DIRECTIONS,
+    judge_pairs,
+    read_severity,
+    scored_pairs,
+    store_every_score,
+)
 from reindicate.evidence.offlabel.grid import PairGrid, build_grid
 from reindicate.evidence.offlabel.known_uses import KnownUses, read_known_uses
 from reindicate.evidence.offlabel.learning import Learner
-from reindicate.evidence.offlabel.note_events import annotate_notes
+from reindicate.evidence.offlabel.note_directions import note_directions
+from reindicate.evidence.offlabel.note_events import NoteReader, annotate_notes
 from reindicate.evidence.offlabel.note_lexicon import build_note_lexicon
 from reindicate.evidence.offlabel.notes import note_files
 from reindicate.evidence.offlabel.products import read_products
 from reindicate.evidence.text import load_lexicon
+from reindicate.report.sections.offlabel import what_the_data_add
 from reindicate.study import Study, StudyFolder
 from reindicate.study.folder import SIMULATION_MARKER
 from reindicate.study.offlabel import OffLabel
@@ -49,36 +56,49 @@ def offlabel(folder: StudyFolder, study: Study) -> None:
     check_destinations(study)
     with recorded_run(folder, study, "offlabel") as run:
         known = step("Read known uses")(read_known_uses)(folder, study, settings)
-        events, grid = _gather_events(run, settings, known)
+        events, grid, notes = _gather_events(run, settings, known)
         step("Count co-mentions")(run_dbt)(folder, [MODELS], study=study)
-        frames = _classify(run, settings, events, grid)
+        scored, ablation, counts = _classify(run, settings, grid)
+        directions = _read_directions(run, notes, grid, scored) if notes else NO_DIRECTIONS
+        pairs, left_out = judge_pairs(scored, directions)
+        counts = [
+            Count("people", events.n_people, is_patient_level=True),
+            *(*events.counts, *grid.counts, *counts, *left_out),
+            Count("findings", int(pairs["is_finding"].sum())),
+        ]
+        frames = {
+            "offlabel_pairs": pairs,
+            "offlabel_ablation": ablation,
+            "offlabel_summary": pl.DataFrame(counts).with_row_index("position", offset=1),
+        }
         source = pl.lit(events.source).alias("evidence_source")
         publish_run(run, {name: frame.with_columns(source) for name, frame in frames.items()})
         _show_findings(folder)
 
 
 @step("Find drugs and conditions")
-def _gather_events(run: Run, settings: OffLabel, known: KnownUses) -> tuple[CodedEvents, PairGrid]:
+def _gather_events(
+    run: Run, settings: OffLabel, known: KnownUses
+) -> tuple[CodedEvents, PairGrid, NoteReader | None]:
     severity = read_severity(settings.severity and run.folder.resolve(settings.severity))
-    if not settings.notes:
+    notes = _open_notes(run, settings, known) if settings.notes else None
+    if not notes:
         run.inputs["cohort_build"] = refresh_cohorts(run.folder, run.study, cluster())
         with connect(run.folder) as connection:
             store_disease_codes(connection, known.uses)
         run_dbt(run.folder, CLAIM_MODELS, study=run.study)
     with connect(run.folder) as connection:
-        if settings.notes:
+        if notes:
             load_inputs(connection, run.study, run.folder, read_claims=False)
-            events = _from_notes(connection, run, settings, known)
+            events = annotate_notes(connection, notes, work_runner())
         else:
             events = read_claim_events(connection, known.uses)
         grid = build_grid(events, known, severity)
         store_events(connection, events, grid, settings.window_days)
-    return events, grid
+    return events, grid, notes
 
 
-def _from_notes(
-    connection: DuckDBPyConnection, run: Run, settings: OffLabel, known: KnownUses
-) -> CodedEvents:
+def _open_notes(run: Run, settings: OffLabel, known: KnownUses) -> NoteReader:
     resolve = run.folder.resolve
     files = note_files(map(resolve, settings.notes))
     run.inputs["notes"] = [{"file": file.name, "bytes": file.stat().st_size} for file in files]
@@ -87,13 +107,13 @@ def _from_notes(
     if given is None:
         warn("Without offlabel.lexicons, notes are searched for the tables' own names only.")
     terms = build_note_lexicon(given, known, read_products(map(resolve, settings.products)))
-    return annotate_notes(connection, files, settings.date_format, terms, work_runner())
+    return NoteReader(files, settings.date_format, terms)
 
 
 @step("Train, test and score")
 def _classify(
-    run: Run, settings: OffLabel, events: CodedEvents, grid: PairGrid
-) -> dict[str, pl.DataFrame]:
+    run: Run, settings: OffLabel, grid: PairGrid
+) -> tuple[pl.DataFrame, pl.DataFrame, list[Count]]:
     with connect(run.folder) as connection:
         empirical = read_empirical_features(connection, grid.shape)
     learner = Learner(empirical, grid.knowledge, run.study.analysis.seed)
@@ -107,11 +127,7 @@ def _classify(
     probability = learner.probabilities(choice.classifier, choice.features)
     with connect(run.folder) as connection:
         store_every_score(connection, grid, probability)
-    pairs = scored_pairs(grid, probability, empirical, settings)
     counts = [
-        Count("people", events.n_people, is_patient_level=True),
-        *events.counts,
-        *grid.counts,
         Count("known uses in the data", learner.n_uses),
         Count("known uses learnt from", int(learner.labelled.is_use.sum())),
         Count("negative examples", int((~learner.labelled.is_use).sum())),
@@ -121,26 +137,22 @@ def _classify(
         ),
         Count("pairs scored", probability.size),
         Count("pairs at min_probability", int((probability >= settings.min_probability).sum())),
-        Count("findings", int(pairs["is_finding"].sum())),
     ]
-    return {
-        "offlabel_pairs": pairs,
-        "offlabel_ablation": choice.table,
-        "offlabel_summary": pl.DataFrame(counts).with_row_index("position", offset=1),
-    }
+    return scored_pairs(grid, probability, empirical, settings), choice.table, counts
+
+
+@step("Tell uses from side effects")
+def _read_directions(
+    run: Run, notes: NoteReader, grid: PairGrid, scored: pl.DataFrame
+) -> pl.DataFrame:
+    with connect(run.folder) as connection:
+        return note_directions(connection, notes, grid.codes, scored.filter("is_likely"))
 
 
 def _show_findings(folder: StudyFolder) -> None:
     """From the published tables, so that the terminal shows no small count either."""
     with open_results(folder) as results:
-        tests = results.sql(
-            """
-            select feature_set || if(is_selected, ' (used)', '') as "Features",
-                classifier as "Classifier", printf('%.3f', "precision") as "Precision",
-                printf('%.3f', recall) as "Recall", printf('%.3f', f1) as "F1"
-            from latest_offlabel_ablation order by position
-            """
-        ).pl()
+        tests = results.sql("from latest_offlabel_ablation").to_arrow_table().to_pylist()
         findings = results.sql(
             """
             select drug_name as "Drug", indication_name as "Condition",
@@ -149,7 +161,7 @@ def _show_findings(folder: StudyFolder) -> None:
             from latest_offlabel_uses order by rank
             """
         ).pl()
-    show("Held-out known uses", tests)
+    tell(what_the_data_add(tests))
     if len(findings):
         cut = f" (first {FINDINGS_SHOWN} of {len(findings):,})" * (len(findings) > FINDINGS_SHOWN)
         show(f"Likely off-label uses{cut}", findings.head(FINDINGS_SHOWN))

@@ -8,7 +8,7 @@ import polars as pl
 from reindicate.evidence.literature import abstracts
 from reindicate.evidence.literature.names import resolve_names
 from reindicate.evidence.offlabel.known_uses import read_known_uses
-from reindicate.evidence.offlabel.note_events import annotate_notes
+from reindicate.evidence.offlabel.note_events import NoteReader, annotate_notes
 from reindicate.evidence.offlabel.note_lexicon import build_note_lexicon
 from reindicate.evidence.offlabel.notes import note_files
 from reindicate.evidence.offlabel.products import read_products
@@ -39,7 +39,7 @@ def test_notes(scheduler, tmp_path):
 
     def annotate(runner):
         with duckdb.connect() as connection:
-            events = annotate_notes(connection, files, None, terms, runner)
+            events = annotate_notes(connection, NoteReader(files, None, terms), runner)
             mentions = connection.sql(f"{events.query} order by all").fetchall()
         return mentions, events.n_people, events.counts
 

@@ -64,10 +64,20 @@ def test_findings_are_ordered_by_patients_and_by_risk(study):
 
 def test_ablation_has_every_feature_set_and_one_choice(study):
     ablation = read(study, "from latest_offlabel_ablation")
-    assert len(ablation) == 12
+    assert len(ablation) == 14
     assert ablation.filter("is_selected")["feature_set"].to_list() == ["extended"]
     f1 = dict(ablation.filter(classifier="svm")["feature_set", "f1"].rows())
     assert f1["known uses"] < f1["all 24"]
+
+
+def test_the_terminal_and_report_say_what_the_notes_add(study):
+    f1 = dict(
+        read(study, "select if(is_selected, 'used', feature_set), f1 from offlabel_ablation").rows()
+    )
+    gain = f"change F1 by {f1['used'] - f1['tables alone']:+.3f}"
+    assert f1["used"] > f1["tables alone"]
+    assert gain in " ".join((study / "printed.txt").read_text().split())
+    assert gain in (study / "report.html").read_text()
 
 
 def test_every_pair_is_scored(study):

@@ -99,7 +99,11 @@ def test_the_papers_recipe_can_be_asked_for():
     known = regular_uses(per_drug=3)
     model = learner(known, known)
     choice = choose_and_test(model, OffLabel(classifier="svm", features="paper", ablation=False))
-    assert choice.table["feature_set", "classifier", "n_features"].rows() == [("all 24", "svm", 24)]
+    assert choice.table["feature_set", "classifier", "n_features"].rows() == [
+        ("all 24", "svm", 24),
+        ("data alone", "svm", 9),
+        ("tables alone", "svm", 15),
+    ]
     probability = model.probabilities(choice.classifier, choice.features)
     assert np.array_equal(probability > 0.5, known)
 

@@ -8,10 +8,15 @@ import polars as pl
 import pytest
 
 from reindicate.errors import ReindicateError
-from reindicate.evidence.offlabel.findings import read_severity, scored_pairs
+from reindicate.evidence.offlabel.findings import (
+    NO_DIRECTIONS,
+    judge_pairs,
+    read_severity,
+    scored_pairs,
+)
 from reindicate.evidence.offlabel.grid import build_grid
 from reindicate.evidence.offlabel.known_uses import read_known_uses
-from reindicate.evidence.offlabel.note_events import annotate_notes
+from reindicate.evidence.offlabel.note_events import NoteReader, annotate_notes
 from reindicate.evidence.offlabel.note_lexicon import build_note_lexicon
 from reindicate.evidence.offlabel.notes import MAX_NOTE_CHARACTERS, note_files, read_notes
 from reindicate.evidence.offlabel.prior_features import prior_features
@@ -63,7 +68,7 @@ def study_of(root, without=None):
         load_lexicon(root / "lexicon.csv"), known, read_products([root / "products.csv"])
     )
     connection = duckdb.connect()
-    events = annotate_notes(connection, [root / "notes.csv"], None, terms)
+    events = annotate_notes(connection, NoteReader([root / "notes.csv"], None, terms))
     grid = build_grid(events, known, read_severity(None))
     return connection.sql(events.query).pl(), events, grid
 
@@ -94,7 +99,9 @@ def test_known_uses_and_their_relatives_are_never_findings(tmp_path):
     *_, grid = study_of(tmp_path)
     certain = np.ones(grid.shape, np.float32)
     counts = ("n_comentioned", "n_drug_patients", "n_with_both", "n_drug_first")
+    counts += ("reporting_odds_ratio", "chi_squared")
     pairs = scored_pairs(grid, certain, dict.fromkeys(counts, 20 * certain), OffLabel())
+    pairs, _ = judge_pairs(pairs, NO_DIRECTIONS)
     status = {(d, i): s for d, i, s in pairs["drug_name", "indication_name", "label_status"].rows()}
     assert status["aspirin", "pain"] == "approved"
     assert status["aspirin", "severe pain"] == "subtype_of_approved"

@@ -36,8 +36,18 @@ models:
         data_type: varchar
         description: >
           approved (or listed without a status), known, subtype_of_approved, subtype_of_known,
-          broader_than_known or unlisted.
-      - {name: is_finding, data_type: boolean, description: "Unlisted, and at least `offlabel.min_probability`."}
+          broader_than_known, related_to_known (a known use in other words) or unlisted.
+      - &direction
+        name: direction
+        data_type: varchar
+        description: >
+          What notes that name both say: treats, causes or unclear. Null for claims, and for a pair
+          that is listed, is below `offlabel.min_probability` or shares no note.
+      - name: is_finding
+        data_type: boolean
+        description: >
+          Unlisted, at least `offlabel.min_probability`, not said to be caused by the drug, and
+          either said to be treated by it or together with it more often than by chance.
       - &severity {name: severity, data_type: double, meta: {exact: true}, description: "The drug's value in `offlabel.severity`."}
       - &n_patients {name: n_patients, data_type: bigint, meta: {count: people}, description: People with a co-mention. Null if few.}
       - &n_drug_patients
@@ -74,6 +84,7 @@ models:
       - *indication_id
       - *indication_name
       - *probability
+      - *direction
       - *n_patients
       - *n_drug_patients
       - *drug_first

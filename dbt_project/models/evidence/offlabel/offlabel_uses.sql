@@ -30,6 +30,7 @@ select
     indication_id,
     indication_name,
     probability,
+    direction,
     n_patients,
     n_drug_patients,
     drug_first_fraction,

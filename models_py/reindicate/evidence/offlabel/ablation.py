@@ -20,6 +20,7 @@ from reindicate.evidence.offlabel.prior_features import (
 from reindicate.study.offlabel import OffLabel
 
 TEST_FOLD, VALIDATION_FOLD = 0, 1
+DATA_ALONE, TABLES_ALONE = "data alone", "tables alone"
 
 FEATURE_SETS = {
     "empirical": EMPIRICAL_FEATURES,
@@ -60,6 +61,14 @@ def choose_and_test(learner: Learner, settings: OffLabel) -> Choice:
     tested = (
         [(name, each) for name in sets for each in CLASSIFIERS] if settings.ablation else [chosen]
     )
+    if learner.has_priors:
+        # The tables can reach a high F1 by themselves, whatever the notes or claims hold.
+        features = sets[chosen_set]
+        sets = sets | {
+            DATA_ALONE: tuple(name for name in features if name not in PRIOR_FEATURES),
+            TABLES_ALONE: tuple(name for name in features if name in PRIOR_FEATURES),
+        }
+        tested += [(DATA_ALONE, classifier), (TABLES_ALONE, classifier)]
     fits = learner.fit([Setup(each, sets[name], TEST_FOLD) for name, each in tested])
     rows = [
         {

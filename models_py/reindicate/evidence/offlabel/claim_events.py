@@ -4,6 +4,7 @@ import polars as pl
 from duckdb import DuckDBPyConnection
 
 from reindicate.evidence.offlabel.coded_events import CodedEvents
+from reindicate.evidence.offlabel.related_labels import related_in_wording
 from reindicate.terminology.icd import listed_ranges
 
 CLAIM_MODELS = ("claim_codes", "claim_events", "claim_diseases")
@@ -54,6 +55,10 @@ def read_claim_events(connection: DuckDBPyConnection, uses: pl.DataFrame) -> Cod
         conditions=conditions,
         indications=indications,
         subtypes=_subtypes(conditions.drop_nulls()),
+        related=related_in_wording(
+            uses.select("disease_key", term="disease_name"),
+            indications.select("indication_id", term="indication_name").unique(),
+        ),
         counts=[],
     )
 

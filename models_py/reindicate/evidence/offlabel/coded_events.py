@@ -30,4 +30,6 @@ class CodedEvents:
     """disease_key, indication_id, indication_name: the indication of each known use's disease."""
     subtypes: pl.DataFrame
     """indication_id, broader_id."""
+    related: pl.DataFrame
+    """disease_key, indication_id: the indications that a known use names in other words."""
     counts: list[Count]

@@ -7,6 +7,7 @@ import polars as pl
 from duckdb import DuckDBPyConnection
 
 from reindicate.errors import ReindicateError
+from reindicate.evidence.offlabel.coded_events import Count
 from reindicate.evidence.offlabel.grid import PairGrid
 from reindicate.evidence.offlabel.prior_features import (
     Matrix,
@@ -17,6 +18,10 @@ from reindicate.evidence.offlabel.prior_features import (
 from reindicate.ingest.files import read_table
 from reindicate.study.offlabel import OffLabel
 
+NO_DIRECTIONS = pl.DataFrame(
+    schema={"drug": pl.UInt32, "indication": pl.UInt32, "direction": pl.String}
+)
+_CHI_SQUARED_AT_5_PERCENT = 3.84
 _COUNTS = {
     "n_patients": "n_comentioned",
     "n_drug_patients": "n_drug_patients",
@@ -45,9 +50,12 @@ def read_severity(path: Path | None) -> pl.DataFrame:
 def scored_pairs(
     grid: PairGrid, probability: Matrix, empirical: dict[str, Matrix], settings: OffLabel
 ) -> pl.DataFrame:
-    """The known uses, and the pairs that enough patients have together."""
+    """The known uses, and the pairs that enough patients have together.
+
+    A pair `is_likely` if it is unlisted and reaches `min_probability`.
+    """
     n_drugs, n_indications = grid.shape
-    statuses = _label_statuses(grid.knowledge)
+    statuses = _label_statuses(grid.knowledge, grid.related)
     is_common = empirical["n_comentioned"] >= settings.min_patients
     pairs = np.nonzero(is_common | statuses["known"][:n_drugs, :n_indications])
     status = pl.coalesce(
@@ -57,6 +65,9 @@ def scored_pairs(
         pl.DataFrame(
             {
                 "drug": pairs[0].astype(np.uint32),
+                "indication": pairs[1].astype(np.uint32),
+                "is_associated": (empirical["reporting_odds_ratio"][pairs] > 1)
+                & (empirical["chi_squared"][pairs] >= _CHI_SQUARED_AT_5_PERCENT),
                 "probability": probability[pairs].astype(np.float64),
                 **{name: empirical[of][pairs].astype(np.int64) for name, of in _COUNTS.items()},
             }
@@ -65,14 +76,35 @@ def scored_pairs(
         .hstack(grid.indications.select("indication_id", "indication_name")[pairs[1]])
         .with_columns(label_status=status.fill_null("unlisted"))
         .with_columns(
-            is_finding=(pl.col("label_status") == "unlisted")
+            is_likely=(pl.col("label_status") == "unlisted")
             & (pl.col("probability") >= settings.min_probability)
         )
         .join(grid.severity, on="drug", how="left", maintain_order="left")
         .with_columns(
             drug_first_fraction=pl.col("n_drug_first") / pl.col("n_with_both").replace(0, None)
         )
-        .drop("drug")
+    )
+
+
+def judge_pairs(pairs: pl.DataFrame, directions: pl.DataFrame) -> tuple[pl.DataFrame, list[Count]]:
+    """The rows of `offlabel_pairs`, and how many likely uses are no finding, by reason.
+
+    Tables alone can make a pair likely, so the data must bear it out.
+    """
+    direction = pl.col("direction")
+    reasons = {
+        "likely uses left out: notes say that the drug causes it": direction.eq_missing("causes"),
+        "likely uses left out: together no more than by chance": ~pl.col("is_associated")
+        & direction.fill_null("unclear").eq("unclear"),
+    }
+    judged = pairs.join(directions, ["drug", "indication"], how="left", maintain_order="left")
+    likely = judged.filter("is_likely")
+    is_finding = pl.col("is_likely") & ~pl.any_horizontal(reasons.values())
+    return (
+        judged.with_columns(is_finding=is_finding).drop(
+            "drug", "indication", "is_likely", "is_associated"
+        ),
+        [Count(reason, len(likely.filter(applies))) for reason, applies in reasons.items()],
     )
 
 
@@ -92,7 +124,7 @@ def store_every_score(connection: DuckDBPyConnection, grid: PairGrid, probabilit
         connection.execute(f"create or replace table offlabel.{name} as from offlabel_table")
 
 
-def _label_statuses(knowledge: PriorKnowledge) -> dict[str, PairFlags]:
+def _label_statuses(knowledge: PriorKnowledge, related: PairFlags) -> dict[str, PairFlags]:
     """The pairs that have each status. A pair takes the first status that it has."""
     known = knowledge.known | knowledge.reference
     return {
@@ -101,4 +133,5 @@ def _label_statuses(knowledge: PriorKnowledge) -> dict[str, PairFlags]:
         "subtype_of_approved": count_uses(knowledge.approved, knowledge.is_subtype.T) > 0,
         "subtype_of_known": count_uses(known, knowledge.is_subtype.T) > 0,
         "broader_than_known": count_uses(known, knowledge.is_subtype) > 0,
+        "related_to_known": related,
     }

@@ -29,6 +29,8 @@ class PairGrid:
     codes: pl.DataFrame
     """code, is_drug, item_id: the drug or indication that each code counts as."""
     knowledge: PriorKnowledge
+    related: PairFlags
+    """Drugs by indications: whether a known use of the drug names the indication in other words."""
     severity: pl.DataFrame
     """drug, severity."""
     counts: list[Count]
@@ -59,6 +61,8 @@ def build_grid(events: CodedEvents, known: KnownUses, severity: pl.DataFrame) ->
     subtypes = events.subtypes.join(indications, on="indication_id").join(
         indications.select(broader="indication", broader_id="indication_id"), on="broader_id"
     )
+    labels = all_uses.join(drugs, on="drug_key").select("drug", "disease_key").unique()
+    related = labels.join(events.related, on="disease_key")
     shape = len(drugs), len(indications)
     rated = linked.links.drop_nulls("severity").join(drugs, on="drug_key")
     unplaced = all_uses.filter(is_reference=False).join(listed, on="disease_key", how="anti")
@@ -83,6 +87,7 @@ def build_grid(events: CodedEvents, known: KnownUses, severity: pl.DataFrame) ->
             properties=_properties(linked.properties.join(drugs, on="drug_key"), len(drugs)),
             is_subtype=_flags(subtypes, (shape[1], shape[1]), ("indication", "broader")),
         ),
+        related=_flags(related.join(indications, on="indication_id"), shape),
         severity=rated.group_by("drug").agg(pl.col("severity").max()),
         counts=[
             Count("drugs", drug_codes["drug"].n_unique()),

@@ -1,7 +1,7 @@
 """From notes to dated mentions of drugs and conditions. The text itself is not kept."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -15,17 +15,30 @@ from reindicate.evidence.text import Annotator
 from reindicate.evidence.text.context import add_context
 from reindicate.runners import Runner, run_in_threads
 
+# A sentence_id is the doc_id of its note, followed by this many bits for its place in the note.
+SENTENCE_BITS = 20
 _MENTIONS = "offlabel_note_mentions"
 _KEPT = "mentions kept"
 _Annotated = tuple[pl.DataFrame, pl.Series, Counter[str]]
 
 
+class NoteReader:
+    def __init__(self, files: Sequence[Path], date_format: str | None, terms: NoteLexicon) -> None:
+        self._files, self._date_format = files, date_format
+        self.terms = terms
+        self.annotator = Annotator(terms.lexicon)
+
+    def batches(self) -> Iterator[pl.DataFrame]:
+        """person, date, text and doc_id, which counts the notes of all files."""
+        n_notes = 0
+        for path in self._files:
+            for batch in read_notes(path, self._date_format):
+                yield batch.with_columns(doc_id=pl.int_range(n_notes, n_notes + len(batch)))
+                n_notes += len(batch)
+
+
 def annotate_notes(
-    connection: DuckDBPyConnection,
-    files: Iterable[Path],
-    date_format: str | None,
-    terms: NoteLexicon,
-    runner: Runner = run_in_threads,
+    connection: DuckDBPyConnection, reader: NoteReader, runner: Runner = run_in_threads
 ) -> CodedEvents:
     """The mentions stay in a temporary table of this connection."""
     connection.execute(
@@ -34,9 +47,9 @@ def annotate_notes(
     )
     tally: Counter[str] = Counter()
     people = pl.Series(dtype=pl.UInt64)
-    batches = (batch for path in files for batch in read_notes(path, date_format))
-    shared = Annotator(terms.lexicon), terms.concepts
-    for mentions, batch_people, batch_tally in runner(_annotate, shared, enumerate(batches)):
+    terms = reader.terms
+    shared = reader.annotator, terms.concepts
+    for mentions, batch_people, batch_tally in runner(_annotate, shared, reader.batches()):
         connection.from_arrow(mentions.to_arrow()).insert_into(_MENTIONS)
         people.append(batch_people)
         tally.update(batch_tally)
@@ -57,15 +70,14 @@ def annotate_notes(
         conditions=conditions,
         indications=indications,
         subtypes=subtypes,
+        related=terms.related,
         counts=[Count(measure, value, True) for measure, value in tally.items()],
     )
 
 
-def _annotate(
-    shared: tuple[Annotator, pl.DataFrame], numbered: tuple[int, pl.DataFrame]
-) -> _Annotated:
-    (annotator, concepts), (number, batch) = shared, numbered
-    notes = batch.drop_nulls().with_columns(pl.col("person").hash()).with_row_index("doc_id")
+def _annotate(shared: tuple[Annotator, pl.DataFrame], batch: pl.DataFrame) -> _Annotated:
+    annotator, concepts = shared
+    notes = batch.drop_nulls().with_columns(pl.col("person").hash())
     found = annotator.annotate(notes).join(concepts.select("concept_id", "code"), on="concept_id")
     reasons = {
         "mentions left out: about someone else": pl.col("experiencer") != "patient",
@@ -83,14 +95,9 @@ def _annotate(
         }
     )
     tally.update(dict(mentions["reason"].value_counts().iter_rows()))
-    kept = mentions.filter(reason=_KEPT).sort("doc_id")
-    sentence = pl.struct("doc_id", "sentence").rank("dense").cast(pl.Int64)
-    events = kept.select(
-        notes["person"].gather(kept["doc_id"]),
-        notes["date"].gather(kept["doc_id"]),
-        "code",
-        sentence_id=sentence + (number << 32),
-    )
+    kept = mentions.filter(reason=_KEPT).join(notes.drop("text"), "doc_id", maintain_order="left")
+    place = pl.col("sentence") - pl.col("sentence").min().over("doc_id")
+    events = kept.select("person", "date", "code", pl.col("doc_id") * 2**SENTENCE_BITS + place)
     return events, notes["person"].unique(), tally
 
 

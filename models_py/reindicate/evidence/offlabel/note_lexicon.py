@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from reindicate.evidence.offlabel.known_uses import KnownUses
+from reindicate.evidence.offlabel.related_labels import related_in_hierarchy
 from reindicate.evidence.text import Lexicon
 from reindicate.terminology.diseases import DiseaseMatcher
 
@@ -19,13 +20,16 @@ class NoteLexicon:
     """code, concept_id, name, group; drugs and disorders only, the user's concepts first."""
     diseases: pl.DataFrame
     """disease_key, concept_id."""
+    related: pl.DataFrame
+    """disease_key, indication_id: the other indications that a disease's label covers."""
 
 
 def build_note_lexicon(
     given: Lexicon | None, known: KnownUses, products: pl.DataFrame
 ) -> NoteLexicon:
     given = given or Lexicon.of(_as_drugs(pl.DataFrame(schema={"term": pl.String}), "term"))
-    linked, added = _place_diseases(given, known.uses)
+    matcher = DiseaseMatcher(given.terms.filter(group="disorder"))
+    linked, added = _place_diseases(matcher, known.uses)
     drug_names = pl.concat([known.drug_names, products["ingredient"]]).to_frame("term")
     named = Lexicon.of(
         pl.concat(
@@ -44,7 +48,8 @@ def build_note_lexicon(
     lexicon = Lexicon(terms, pl.concat([given.parents, added.parents]))
     concepts = lexicon.concepts.filter(pl.col("group").is_in(["chemical", "disorder"]))
     concepts = concepts.unique("concept_id", keep="first", maintain_order=True)
-    return NoteLexicon(lexicon, concepts.with_row_index("code"), linked)
+    related = related_in_hierarchy(known.uses, linked["concept_id"], lexicon, matcher)
+    return NoteLexicon(lexicon, concepts.with_row_index("code"), linked, related)
 
 
 def _as_drugs(terms: pl.DataFrame, ingredient: str) -> pl.DataFrame:
@@ -52,12 +57,12 @@ def _as_drugs(terms: pl.DataFrame, ingredient: str) -> pl.DataFrame:
     return terms.select(concept_id.alias("concept_id"), "term", group=pl.lit("chemical"))
 
 
-def _place_diseases(given: Lexicon, uses: pl.DataFrame) -> tuple[pl.DataFrame, Lexicon]:
+def _place_diseases(matcher: DiseaseMatcher, uses: pl.DataFrame) -> tuple[pl.DataFrame, Lexicon]:
     """Give each disease of the tables a concept, adding those that the lexicon lacks.
 
     An added concept lies below the disorders in its name, as "severe pain" does below pain.
     """
-    matches = DiseaseMatcher(given.terms.filter(group="disorder")).link(uses, "narrower")
+    matches = matcher.link(uses, "narrower")
     same = matches.filter(pl.col("matched_by") <= "name").drop("matched_by")
     lacking = (
         uses.filter(is_reference=False)
