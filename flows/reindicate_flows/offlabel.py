@@ -18,6 +18,7 @@ from reindicate.evidence.offlabel.empirical_features import (
 from reindicate.evidence.offlabel.findings import (
     NO_DIRECTIONS,
     judge_pairs,
+    pairs_to_read,
     read_severity,
     scored_pairs,
     store_every_score,
@@ -59,7 +60,8 @@ def offlabel(folder: StudyFolder, study: Study) -> None:
         events, grid, notes = _gather_events(run, settings, known)
         step("Count co-mentions")(run_dbt)(folder, [MODELS], study=study)
         scored, ablation, counts = _classify(run, settings, grid)
-        directions = _read_directions(run, notes, grid, scored) if notes else NO_DIRECTIONS
+        to_read = pairs_to_read(scored, settings)
+        directions = _read_directions(run, notes, grid, to_read) if notes else NO_DIRECTIONS
         pairs, left_out = judge_pairs(scored, directions)
         counts = [
             Count("people", events.n_people, is_patient_level=True),
@@ -143,10 +145,10 @@ def _classify(
 
 @step("Tell uses from side effects")
 def _read_directions(
-    run: Run, notes: NoteReader, grid: PairGrid, scored: pl.DataFrame
+    run: Run, notes: NoteReader, grid: PairGrid, pairs: pl.DataFrame
 ) -> pl.DataFrame:
     with connect(run.folder) as connection:
-        return note_directions(connection, notes, grid.codes, scored.filter("is_likely"))
+        return note_directions(connection, notes, grid.codes, pairs)
 
 
 def _show_findings(folder: StudyFolder) -> None:

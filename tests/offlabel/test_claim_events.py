@@ -112,7 +112,7 @@ def test_claims_serve_in_place_of_notes(claims):
     root, n_off_label = claims
     found = read(root, "from latest_offlabel_uses")
     assert found["evidence_source", "drug_id", "indication_name", "n_patients"].rows() == [
-        ("claims", "100", "illness 10", n_off_label)
+        ("claims", "100", "illness 10", 5 * round(n_off_label / 5))
     ]
 
 

@@ -101,22 +101,22 @@ def test_notes_tell_a_use_from_a_side_effect(study):
     ]
 
 
-def test_the_data_must_bear_out_a_likely_pair():
+@pytest.mark.parametrize("of_approved", ["treats", "unclear"])
+def test_the_data_must_bear_out_a_likely_pair(of_approved):
     rows = [
-        (True, True, None, True),
-        (True, True, "unclear", True),
-        (True, False, "treats", True),
-        (True, True, "causes", False),
-        (True, False, "unclear", False),
-        (True, False, None, False),
-        (False, True, "treats", False),
+        ("approved", True, of_approved, 2.0, False),
+        ("unlisted", True, None, None, True),
+        ("unlisted", True, "unclear", 1.5, True),
+        ("unlisted", False, "treats", 2.0, True),
+        ("unlisted", True, "unclear", 0.1, of_approved == "unclear"),
+        ("unlisted", True, "causes", -2.0, False),
+        ("unlisted", False, "unclear", 1.5, False),
+        ("unlisted", False, None, None, False),
     ]
-    columns = ["is_likely", "is_associated", "direction", "expected"]
-    pairs = (
-        pl.DataFrame(rows, columns, orient="row").with_row_index("drug").with_columns(indication=0)
-    )
-    judged, left_out = judge_pairs(
-        pairs.drop("direction"), pairs["drug", "indication", "direction"]
-    )
+    columns = ["label_status", "is_associated", "direction", "lean", "expected"]
+    pairs = pl.DataFrame(rows, columns, orient="row").with_row_index("drug")
+    pairs = pairs.with_columns(indication=0, is_likely=pl.col("label_status") == "unlisted")
+    directions = pairs["drug", "indication", "direction", "lean"]
+    judged, left_out = judge_pairs(pairs.drop("direction", "lean"), directions)
     assert judged["is_finding"].to_list() == judged["expected"].to_list()
-    assert [count.value for count in left_out] == [1, 2]
+    assert [count.value for count in left_out] == [1, int(of_approved == "treats"), 2]

@@ -41,13 +41,12 @@ models:
         name: direction
         data_type: varchar
         description: >
-          What notes that name both say: treats, causes or unclear. Null for claims, and for a pair
-          that is listed, is below `offlabel.min_probability` or shares no note.
+          What notes that name both say: treats, causes or unclear. It is read for likely unlisted
+          pairs and some approved ones, and never from claims.
       - name: is_finding
         data_type: boolean
         description: >
-          Unlisted, at least `offlabel.min_probability`, not said to be caused by the drug, and
-          either said to be treated by it or together with it more often than by chance.
+          Unlisted, at least `offlabel.min_probability`, and borne out by the notes or claims.
       - &severity {name: severity, data_type: double, meta: {exact: true}, description: "The drug's value in `offlabel.severity`."}
       - &n_patients {name: n_patients, data_type: bigint, meta: {count: people}, description: People with a co-mention. Null if few.}
       - &n_drug_patients

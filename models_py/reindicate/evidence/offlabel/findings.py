@@ -7,6 +7,7 @@ import polars as pl
 from duckdb import DuckDBPyConnection
 
 from reindicate.errors import ReindicateError
+from reindicate.evidence.literature.direction.pairs import MIN_LEAN
 from reindicate.evidence.offlabel.coded_events import Count
 from reindicate.evidence.offlabel.grid import PairGrid
 from reindicate.evidence.offlabel.prior_features import (
@@ -19,8 +20,9 @@ from reindicate.ingest.files import read_table
 from reindicate.study.offlabel import OffLabel
 
 NO_DIRECTIONS = pl.DataFrame(
-    schema={"drug": pl.UInt32, "indication": pl.UInt32, "direction": pl.String}
+    schema={"drug": pl.UInt32, "indication": pl.UInt32, "direction": pl.String, "lean": pl.Float64}
 )
+N_APPROVED_READ = 100
 _CHI_SQUARED_AT_5_PERCENT = 3.84
 _COUNTS = {
     "n_patients": "n_comentioned",
@@ -86,25 +88,34 @@ def scored_pairs(
     )
 
 
+def pairs_to_read(pairs: pl.DataFrame, settings: OffLabel) -> pl.DataFrame:
+    """The likely uses, and some approved ones, which show how these notes speak of a treatment."""
+    approved = pairs.filter(pl.col("n_patients") >= settings.min_patients, label_status="approved")
+    every_nth = len(approved) // N_APPROVED_READ + 1
+    return pl.concat([pairs.filter("is_likely"), approved.gather_every(every_nth)])
+
+
 def judge_pairs(pairs: pl.DataFrame, directions: pl.DataFrame) -> tuple[pl.DataFrame, list[Count]]:
     """The rows of `offlabel_pairs`, and how many likely uses are no finding, by reason.
 
     Tables alone can make a pair likely, so the data must bear it out.
     """
-    direction = pl.col("direction")
-    reasons = {
-        "likely uses left out: notes say that the drug causes it": direction.eq_missing("causes"),
-        "likely uses left out: together no more than by chance": ~pl.col("is_associated")
-        & direction.fill_null("unclear").eq("unclear"),
-    }
     judged = pairs.join(directions, ["drug", "indication"], how="left", maintain_order="left")
-    likely = judged.filter("is_likely")
-    is_finding = pl.col("is_likely") & ~pl.any_horizontal(reasons.values())
+    treats, causes = (pl.col("direction").eq_missing(each) for each in ("treats", "causes"))
+    # Lists of drugs and problems say nothing of why a drug is given, and then silence is no sign.
+    approved = judged.filter(label_status="approved").drop_nulls("direction")
+    name_treatments = len(approved.filter(treats)) > len(approved) / 2
+    reasons = {
+        "notes say that the drug causes it": causes,
+        "notes do not speak of it as a treatment": name_treatments & (pl.col("lean") < MIN_LEAN),
+        "together no more than by chance": ~pl.col("is_associated") & ~treats,
+    }
+    reason = pl.coalesce(pl.when(applies).then(pl.lit(name)) for name, applies in reasons.items())
+    left_out = judged.filter("is_likely").select(reason).to_series()
+    judged = judged.with_columns(is_finding=pl.col("is_likely") & reason.is_null())
     return (
-        judged.with_columns(is_finding=is_finding).drop(
-            "drug", "indication", "is_likely", "is_associated"
-        ),
-        [Count(reason, len(likely.filter(applies))) for reason, applies in reasons.items()],
+        judged.drop("drug", "indication", "is_likely", "is_associated", "lean"),
+        [Count(f"likely uses left out: {name}", int((left_out == name).sum())) for name in reasons],
     )
 
 

@@ -1,6 +1,6 @@
 """Whether the notes say that a drug treats a condition or causes it.
 
-Reading a sentence this closely is slow, so it is done afterwards, for likely uses only.
+Reading a sentence this closely is slow, so it is done afterwards, for few pairs.
 """
 
 import polars as pl
@@ -43,7 +43,7 @@ _SAMPLE = f"""
 def note_directions(
     connection: DuckDBPyConnection, reader: NoteReader, codes: pl.DataFrame, pairs: pl.DataFrame
 ) -> pl.DataFrame:
-    """drug, indication and direction, for the pairs that share a note. No text is kept."""
+    """drug, indication, direction and lean, for the pairs that share a note. No text is kept."""
     connection.register("offlabel_pairs_to_read", pairs.select("drug", "indication").to_arrow())
     sample = connection.sql(_SAMPLE).pl()
     if sample.is_empty():
@@ -60,4 +60,4 @@ def note_directions(
             {"drug": "drug_id", "indication": "disease_id"}
         )
     )
-    return directions.select("direction", drug="drug_id", indication="disease_id")
+    return directions.select("direction", "lean", drug="drug_id", indication="disease_id")
