@@ -59,9 +59,11 @@ def annotation(_):
     rows = []
     for part in ("Development", "Training"):
         documents, gold = read_gold(DATA, part)
-        mentions = annotator.annotate(documents)
-        for label, group in GROUPS.items():
-            figures = zip(("Precision", "Recall", "F"), score(mentions, gold, group), strict=True)
+        mentions = annotator.annotate(documents, nested=True)
+        scored = [(label, group, mentions) for label, group in GROUPS.items()]
+        scored.append(("Chemical, not nested", "chemical", mentions.filter(is_nested=False)))
+        for label, group, found in scored:
+            figures = zip(("Precision", "Recall", "F"), score(found, gold, group), strict=True)
             rows.append({"BC5CDR set": part, "Concepts": label, **dict(figures)})
     print_table(rows)
 

@@ -30,7 +30,7 @@ def related_in_hierarchy(
     names = disorders.filter("is_name").select("concept_id", "term")
     ancestry = lexicon.ancestors(names["concept_id"])
     above = own.join(ancestry, on="concept_id").select("disease_key", concept_id="ancestor_id")
-    listed = ancestry.join(labels, left_on="concept_id", right_on="disease_key", how="anti")
+    listed = ancestry.join(matcher.identifiers, on="concept_id", how="semi")
     few = listed.group_by("ancestor_id").len().filter(pl.col("len") <= MAX_VARIANTS)
     below = places.rename({"concept_id": "ancestor_id"}).join(
         ancestry.join(few, on="ancestor_id", how="semi"), on="ancestor_id"
