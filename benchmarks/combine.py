@@ -1,4 +1,4 @@
-"""Whether combining finds more than one database does: python -m benchmarks.combine [NETWORKS]
+"""Whether combining finds more than one database: python -m benchmarks.combine [NETWORKS [PEOPLE]]
 
 A network is three simulated databases with the same planted effects, other people and other biases.
 The third lists no negative controls, so nothing corrects its bias.
@@ -22,7 +22,6 @@ from reindicate_flows.screen import screen
 from reindicate_flows.steps import Display, displaying
 
 SHARED = {
-    "people": 10_000,
     "drugs": 30,
     "outcomes": 3,
     "rare_codes": 50,
@@ -56,13 +55,15 @@ def verdicts(folder: StudyFolder, rows: str, name: str) -> pl.DataFrame:
         return results.sql(rows).pl().select(*KEY, "verdict", source=pl.lit(name))
 
 
-def network(seed: int) -> pl.DataFrame:
+def network(seed: int, people: int) -> pl.DataFrame:
     world = World(Settings(**SHARED, seed=seed))
     outcomes = [outcome.name for outcome in world.codebook.outcomes]
     with TemporaryDirectory() as scratch, displaying(Display()):
         root = Path(scratch)
         folders = {
-            name: screened(root, name, Settings(**SHARED, **bias, seed=10 * seed + at), world)
+            name: screened(
+                root, name, Settings(**SHARED, **bias, people=people, seed=10 * seed + at), world
+            )
             for at, (name, bias) in enumerate(BIASES.items())
         }
         combine_files([folder.results for folder in folders.values()], root / "combined")
@@ -76,12 +77,12 @@ def network(seed: int) -> pl.DataFrame:
     return pl.concat(found).join(truth, on=KEY).with_columns(seed=seed)
 
 
-def main(n_networks: int = 3) -> None:
-    trials = pl.concat(network(seed) for seed in range(501, 501 + n_networks))
+def print_scores(trials: pl.DataFrame) -> None:
     is_candidate, helps = pl.col("verdict") == "candidate", pl.col("hazard_ratio") < 1
     is_harm, harms = pl.col("verdict") == "harm", pl.col("hazard_ratio") > 1
     table = trials.group_by("source", maintain_order=True).agg(
         trials=pl.len(),
+        unreliable=(pl.col("verdict") == "unreliable").sum(),
         benefits=helps.sum(),
         found=(is_candidate & helps).sum(),
         false_candidates=(is_candidate & ~helps).sum(),
@@ -93,6 +94,14 @@ def main(n_networks: int = 3) -> None:
     false_hits = trials.filter(is_candidate, ~helps, pl.col("source") != "combined")
     print(table.write_csv(), "What combining made of single databases' false candidates:", sep="\n")
     print(false_hits.join(pooled, on=[*KEY, "seed"])["pooled"].value_counts().write_csv())
+
+
+def main(n_networks: int = 3, people: int = 30_000) -> None:
+    networks = []
+    for seed in range(501, 501 + n_networks):
+        networks.append(network(seed, people))
+        print(f"After {len(networks)} of {n_networks} networks:")
+        print_scores(pl.concat(networks))
 
 
 if __name__ == "__main__":

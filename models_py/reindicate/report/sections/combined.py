@@ -1,6 +1,7 @@
 """Several databases' screens, pooled: what replicates, and a forest plot for each drug."""
 
 import json
+from collections.abc import Sequence
 
 from markupsafe import Markup
 
@@ -32,7 +33,7 @@ def combined(published: Published) -> tuple[list[Section], list[Markup]]:
     return sections, [_panel(row) for row in rows]
 
 
-def cautions(run: Row, rows: list[Row]) -> list[str]:
+def cautions(run: Row, rows: Sequence[Row]) -> list[str]:
     warnings = [run["caveat"]] if run["caveat"] else []
     if other_codes := json.loads(run["inputs"])["other_codes"]:
         warnings.append(f"The databases do not use the same codes for {listed(other_codes)}.")
@@ -41,7 +42,7 @@ def cautions(run: Row, rows: list[Row]) -> list[str]:
     return warnings
 
 
-def _answer(run: Row, rows: list[Row]) -> list[Markup]:
+def _answer(run: Row, rows: Sequence[Row]) -> list[Markup]:
     inputs = json.loads(run["inputs"])
     candidates = [row for row in rows if row["verdict"] == "candidate"]
     names = list(dict.fromkeys(row["drug_name"] for row in candidates))
@@ -72,7 +73,7 @@ def _ratio(title: str, name: str, prefix: str, meaning: str = "") -> Column:
     return Column(f"{title} (95% CI)", text, order=name, help=meaning, style="number")
 
 
-def _table(rows: list[Row]) -> Markup:
+def _table(rows: Sequence[Row]) -> Markup:
     columns = [
         Column("Drug", lambda row: blocks.link(row["anchor"], row["drug_name"]), style="name"),
         Column("Outcome", "outcome", style="name"),

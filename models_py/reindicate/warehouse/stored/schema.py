@@ -33,7 +33,7 @@ def published_models() -> dict[str, Declaration]:
 def source_tables() -> dict[tuple[str, str], Columns]:
     """The columns of each source table, by schema and name."""
     return {
-        (source.get("schema", source["name"]), table["name"]): _source_columns(source, table)
+        (source.get("schema") or source["name"], table["name"]): _source_columns(source, table)
         for source in _declared("sources")
         for table in source["tables"]
     }
