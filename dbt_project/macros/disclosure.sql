@@ -55,7 +55,7 @@ coalesce(
 {# To the nearest multiple of round_to, but never from the threshold to below it. #}
 {% macro rounded(count) -%}
 round_to * if(
-    round({{ count }}) >= min_cell_count,
+    {{ count }} >= min_cell_count,
     greatest(round({{ count }} / round_to), ceil(min_cell_count / round_to)),
     round({{ count }} / round_to)
 )
@@ -63,7 +63,7 @@ round_to * if(
 
 {% macro as_ratio(share, total) -%}
 {%- if total -%}
-coalesce({{ rounded('(' ~ share ~ ' * ' ~ total ~ ')') }} / nullif({{ rounded(total) }}, 0), {{ share }})
+coalesce({{ rounded('round(' ~ share ~ ' * ' ~ total ~ ')') }} / nullif({{ rounded(total) }}, 0), {{ share }})
 {%- else %}"{{ share }}"{% endif -%}
 {%- endmacro %}
 
