@@ -20,13 +20,20 @@ def test_the_template_shows_the_defaults_and_enough_controls(template, tmp_path)
     assert (tmp_path / "new" / "dbt_project.yml").is_file()
 
 
-def test_every_code_of_the_template_exists(template, shared_data):
+@pytest.mark.parametrize("name", ["screen", "cancer-survival", "head-to-head"])
+def test_every_code_of_a_template_exists(name, tmp_path, shared_data):
+    assert main(["init", str(tmp_path), "--template", name]) == 0
+    study = load_study(tmp_path / "study.yml")
+    code_sets = [study.disease, *study.outcomes, *study.negative_controls, *study.covariates]
+    criteria = [
+        c for each in code_sets + study.eligibility.exclude_conditions for c in each.criteria
+    ]
     known = pl.read_csv(shared_data / "vocabulary" / "icd_ccs.csv.gz", infer_schema=False)
     for version in (9, 10):
         codes = known.filter(pl.col("icd_version") == str(version))["code"]
-        for code_set in (template.disease, *template.outcomes, *template.negative_controls):
-            typed_codes = getattr(code_set, f"icd{version}")
-            assert typed_codes, code_set.name
+        for criterion in [each for each in criteria if not each.death]:
+            typed_codes = getattr(criterion, f"icd{version}")
+            assert typed_codes, criterion
             for typed in typed_codes:
                 ranges = icd_ranges(typed, version)
                 assert any(codes.str.starts_with(r.first).any() for r in ranges), typed

@@ -4,18 +4,29 @@ import os
 import shlex
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import Literal
 
 from reindicate.errors import ReindicateError
 from reindicate_flows.commands import STUDY_FILE, StudyPath, app, read_study
 
 
 @app.command
-def init(directory: Path = Path(), /) -> None:
-    """Write a commented study.yml into a folder."""
+def init(
+    directory: Path = Path(),
+    /,
+    *,
+    template: Literal["screen", "cancer-survival", "head-to-head"] = "screen",
+) -> None:
+    """Write a commented study.yml into a folder.
+
+    Args:
+        template: A screen of every drug in coronary artery disease, a screen for survival in
+            cancer, or a comparison of two drug classes.
+    """
     from reindicate.study.template import write_template
     from reindicate.warehouse import write_dbt_project
 
-    study_file = write_template(directory)
+    study_file = write_template(directory, template)
     write_dbt_project(directory)
     print(f"Wrote {study_file}. Point its `source` at your claims, then run:")
     print(f"  reindicate screen {shlex.quote(str(study_file))}")

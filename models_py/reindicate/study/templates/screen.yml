@@ -2,6 +2,7 @@
 #   reindicate screen study.yml --dry-run     counts and power, with no training
 #   reindicate screen study.yml
 # Paths are relative to this file. Outside the code sets, the values shown are the defaults.
+# `reindicate init --template cancer-survival` and `--template head-to-head` show other designs.
 name: cad
 
 source:
@@ -17,6 +18,11 @@ source:
 #   icd9, icd10   prefixes or ranges, dots optional; 433.x1 means any fourth digit
 #   concepts      OMOP concept ids, descendants included
 #   file          a table with `code` and `system` columns, or an ATLAS concept set (.json)
+#   procedures    CPT, HCPCS or ICD procedure codes and ranges
+#   drugs         fills, by name, id, ATC code or group
+#   measurement   a laboratory result, as {loinc: [4548-4], above: 9, unit: "%"}
+#   death: true   death from any cause
+#   any_of        a list of entries with any of these
 # For a prevention study, write `disease: everyone`.
 disease:
   name: coronary artery disease
@@ -34,6 +40,8 @@ outcomes:
     icd9: [428, 398.91, 402.x1, 404.x1, 404.x3, 430, 431, 433.x1, 434.x1, 436]
     icd10: [I50, I09.81, I11.0, I13.0, I13.2, I60, I61, I63]
     setting: any                # any | inpatient
+    position: any               # any | primary
+    prior: exclude              # allow keeps people who had it before, and counts their next
     min_claims: 1               # with 2, the event is dated at the confirming claim
     # min_days_apart: 30        # these three, with min_claims: 2, make the usual
     # max_days_apart: 365       # "one hospital claim, or two others 30 to 365 days apart"
@@ -44,15 +52,18 @@ outcomes:
 eligibility:
   # min_age: 18
   # max_age: 85
+  # sex: female
   # index_from: 2013-01-01
   # index_to: 2016-12-31
-  exclude_conditions: []        # code sets, on or before the index date
+  require: []                   # code sets, each in all history or a `window` such as [-180, -1]
+  exclude_conditions: []        # the same
   exclude_drugs: []             # names, ids or ATC codes, on or before the index date
 
 covariates: []                  # code sets always adjusted for, beside the automatic ones
 
 candidates:
-  levels: [ingredient]          # ingredient | class | combination
+  levels: [ingredient]          # ingredient | class | combination | group
+  groups: {}                    # drugs tried as one, as {SGLT2i: [empagliflozin, canagliflozin]}
   only: []                      # names, ids, ATC codes or `a + b`; empty means every drug
   min_users: 500
   max_combinations: 50
@@ -66,12 +77,15 @@ comparator:
 design:
   protocol: new_user            # liu2021 reproduces the paper, whose rules look into the future
   baseline_days: 365
+  # washout_days: 365           # a start follows this long without the drug; by default, ever
+  follow_up: intention_to_treat # on_treatment also ends it on stopping or crossing over
   follow_up_days: 730
   holdout: 0                    # 0.4 keeps 40% of people out of every screen, for `confirm`
 
 analysis:
   propensity: [lstm]            # lstm | logistic | lstm_per_drug; the first is the primary analysis
   estimand: att                 # att | ate | overlap; liu2021 uses ate
+  exclude_covariates: []        # code sets left out of the automatic covariates
   fdr: 0.05
   seed: 0
 
