@@ -36,12 +36,13 @@ class Lookup:
     def diseases_for(self, drug: str) -> Tables:
         rows = self._rows("literature_rankings", "drug", drug)
         name = rows["drug_name"][0]
-        return {
+        tables = {
             f"Diseases closest to {name}": _lines(rows, "disease_rank", "disease_name", self.top),
             f"Set apart: {name} may cause these, or is contraindicated": _harm_lines(
                 self._harms("drug_id", rows), "disease_name", self.top
             ),
         }
+        return _filled(tables)
 
     def _harms(self, key: str, rows: pl.DataFrame) -> pl.DataFrame:
         query = f"from latest_literature_harms where {key} = ?"
@@ -97,10 +98,15 @@ def drug_tables(rankings: pl.DataFrame, harms: pl.DataFrame, top: int) -> Tables
     title = f"Drugs closest to {name}"
     if not drugs["is_candidate"].any():
         title += " (none is convincing enough to be a candidate)"
-    return {
+    tables = {
         title: _lines(drugs, "rank", "drug_name", top),
         f"Set apart: may cause {name}, or contraindicated": _harm_lines(harms, "drug_name", top),
     }
+    return _filled(tables)
+
+
+def _filled(tables: Tables) -> Tables:
+    return {title: lines for title, lines in tables.items() if len(lines)}
 
 
 def _lines(rankings: pl.DataFrame, rank: str, name: str, top: int) -> pl.DataFrame:
