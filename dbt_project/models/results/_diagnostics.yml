@@ -105,11 +105,11 @@ models:
   - name: covariate_balance
     description: The key covariates and the most unbalanced ones. One row per trial and covariate.
     config: *mart
-    data_tests:
+    data_tests: &balance_grain
       - grain:
           arguments:
             columns: [run_id, level, drug_id, outcome, comparator, propensity_model, domain, covariate]
-    columns:
+    columns: &balance_columns
       - *run_id
       - *level
       - *drug_id
@@ -168,6 +168,71 @@ models:
         data_type: double
         meta: {hidden_if: *hides_either}
         description: Standardised mean difference after weighting.
+
+  - name: full_covariate_balance
+    description: >-
+      Every covariate whose balance is checked. One row per trial and covariate, for the primary
+      `new_user` trials: all of them if there are up to 20, and otherwise those with p below 0.05.
+    config: *mart
+    data_tests: *balance_grain
+    columns: *balance_columns
+
+  - name: follow_up_summary
+    description: >-
+      How long an arm was followed, and why follow-up ended for those without the outcome. One row
+      per `new_user` trial and arm.
+    config: *mart
+    data_tests:
+      - grain:
+          arguments:
+            columns: [run_id, level, drug_id, outcome, comparator, propensity_model, arm]
+    columns:
+      - *run_id
+      - *level
+      - *drug_id
+      - *drug_name
+      - *outcome
+      - *comparator
+      - *propensity_model
+      - name: arm
+        data_type: varchar
+        description: users or comparators.
+      - name: lower_quartile_days
+        data_type: double
+        meta: &days {digits: 4, hidden_if: hides_trial_arms}
+        description: A quarter of the arm was followed for this many days or fewer.
+      - name: median_days
+        data_type: double
+        meta: *days
+        description: The median days of follow-up.
+      - name: upper_quartile_days
+        data_type: double
+        meta: *days
+        description: Three quarters were followed for this many days or fewer.
+      - name: n_reached_horizon
+        data_type: bigint
+        meta: &ending
+          count: index_dates
+          out_of: "if(arm = 'users', trial_n_users, trial_n_comparators)"
+          # With the events they add up to the arm.
+          hidden_if: hides_trial_arms or hides_trial_events
+        description: Index dates followed for all of `follow_up_days`.
+      - name: n_died
+        data_type: bigint
+        meta: *ending
+        description: Those ended by a death that is not part of the outcome.
+      - name: n_stopped
+        data_type: bigint
+        meta: *ending
+        description: Those ended by stopping or switching, under on-treatment follow-up.
+      - name: n_disenrolled
+        data_type: bigint
+        meta: *ending
+        description: Those ended by leaving the data.
+      - name: n_end_of_data
+        data_type: bigint
+        meta: *ending
+        description: Those ended by the end of the data.
 
   - name: propensity_distribution
     description: How the preference score is spread. One row per trial, arm and bin.

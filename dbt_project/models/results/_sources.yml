@@ -9,6 +9,8 @@ sources:
       - name: trial_exclusions
       - name: trial_diagnostics
       - name: covariate_balance
+      - name: full_covariate_balance
+      - name: follow_up_summary
       - name: risk_curves
       - name: propensity_distribution
       - name: roc_curves

@@ -24,7 +24,7 @@ def report(
 
     Args:
         out: The file to write. By default, report.html (or report-RUN.html) beside the study.
-        manuscript: A folder in which to also write tables (CSV) and a forest plot (SVG).
+        manuscript: A folder in which to also write the methods, tables (CSV) and figures (SVG).
         run: The run_id to report on. By default, the newest run of each kind.
     """
     from reindicate.report import write_manuscript_files, write_report

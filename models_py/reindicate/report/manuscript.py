@@ -18,31 +18,31 @@ BYTE_ORDER_MARK = "\ufeff"
 
 
 def results_csv(screen: Screen) -> str:
-    setting = _setting(screen)
-    return _csv([_identity(trial) | _results(trial) | setting for trial in screen.trials], "Drug")
+    shared = setting(screen)
+    return as_csv([identity(trial) | _results(trial) | shared for trial in screen.trials], "Drug")
 
 
 def side_analyses_csv(screen: Screen) -> str:
-    setting = _setting(screen)
+    shared = setting(screen)
     rows = [
-        {**_identity(trial), "Analysis": row["name"], **_effect(row), "Status": row["status"]}
-        | setting
+        {**identity(trial), "Analysis": row["name"], **_effect(row), "Status": row["status"]}
+        | shared
         for trial in screen.trials
         for row in sensitivity_analyses(trial) + subgroups(trial)
     ]
-    return _csv(rows, "Drug")
+    return as_csv(rows, "Drug")
 
 
 def attrition_csv(screen: Screen) -> str:
     titles = {"unit": "Counting", "rule": "Rule", "n_lost": "Left out", "n_remaining": "Remaining"}
     steps = screen.published.rows("attrition", "unit", "step")
-    return _csv([{title: step[key] for key, title in titles.items()} for step in steps], "Rule")
+    return as_csv([{title: step[key] for key, title in titles.items()} for step in steps], "Rule")
 
 
 def baseline_csv(tables: Iterable[tuple[Trial, Sequence[Row]]]) -> str:
     """From each trial and its `baseline`."""
-    rows = [{**_identity(trial), **row} for trial, table in tables for row in table]
-    return _csv(rows, "Characteristic")
+    rows = [{**identity(trial), **row} for trial, table in tables for row in table]
+    return as_csv(rows, "Characteristic")
 
 
 def baseline(trial: Trial) -> list[dict[str, str]]:
@@ -64,10 +64,10 @@ def baseline(trial: Trial) -> list[dict[str, str]]:
         ),
         key=lambda row: (not row["is_key"], 0 if row["is_key"] else -(row["mean_users"] or 0)),
     )
-    return [sizes, *map(_characteristic, covariates)]
+    return [sizes, *map(characteristic, covariates)]
 
 
-def _characteristic(row: Row) -> dict[str, str]:
+def characteristic(row: Row) -> dict[str, str]:
     has_counts = row["n_with_users"] is not None or row["n_with_comparators"] is not None
     has_means = row["mean_users"] is not None or row["mean_comparators"] is not None
 
@@ -102,7 +102,7 @@ def _absolute(smd: float | None) -> str:
     return formats.WITHHELD if smd is None else formats.number(abs(smd), 3)
 
 
-def _identity(trial: Trial) -> dict[str, str]:
+def identity(trial: Trial) -> dict[str, str]:
     return {
         "Drug": trial.name,
         "Level": trial["level"],
@@ -112,7 +112,7 @@ def _identity(trial: Trial) -> dict[str, str]:
     }
 
 
-def _setting(screen: Screen) -> dict[str, Any]:
+def setting(screen: Screen) -> dict[str, Any]:
     return {
         "Follow-up (days)": screen.study["design"]["follow_up_days"],
         "Protocol": screen.study["design"]["protocol"],
@@ -155,6 +155,6 @@ def _results(trial: Trial) -> dict[str, Any]:
     }
 
 
-def _csv(rows: list[dict[str, Any]], only_column_if_empty: str) -> str:
+def as_csv(rows: list[dict[str, Any]], only_column_if_empty: str) -> str:
     frame = pl.DataFrame(rows or {only_column_if_empty: []}, infer_schema_length=None)
     return BYTE_ORDER_MARK + spreadsheet_safe(frame).write_csv()

@@ -27,6 +27,7 @@ from reindicate.report.sections.paper import paper
 from reindicate.report.sections.protocol import protocol
 from reindicate.report.sections.trial_panel import trial_panels
 from reindicate.report.sections.trial_table import trial_table
+from reindicate.report.supplement import supplement_files
 from reindicate.study import StudyFolder
 from reindicate.warehouse.results import open_results
 
@@ -68,8 +69,11 @@ def write_manuscript_files(folder: StudyFolder, out: Path, run_id: str | None = 
             ),
             "attrition.csv": manuscript.attrition_csv(screen),
             "forest.svg": forest_svg(published.frame("effect_estimates"), title),
+            **supplement_files(screen),
         }
-    return [_replace(out / name, content) for name, content in files.items()]
+    for name, content in files.items():
+        _replace(out / name, content)
+    return list(dict.fromkeys(out / name.partition("/")[0] for name in files))
 
 
 def _page(published: Published) -> str:

@@ -16,12 +16,15 @@ from reindicate.protocols.trials.descriptions import (
     Row,
     curve_rows,
     exclusion_row,
+    follow_up_rows,
     pool_rows,
     preference_rows,
     roc_rows,
 )
 from reindicate.protocols.trials.diagnostics import equipoise_of, largest_weight_shares
 from reindicate.protocols.trials.rows import side_analysis
+
+MAX_TRIALS_WITH_FULL_BALANCE = 20
 
 
 def interval_columns(estimate: Estimate, name: str, prefix: str) -> Row:
@@ -58,6 +61,10 @@ def describing_rows(emulation: Emulation, result: TrialResult) -> Iterator[tuple
     tables: dict[str, Callable[[], Iterable[Row]]] = {
         "trial_diagnostics": lambda: [_diagnostics(emulation, controls)],
         "covariate_balance": emulation.balance.rows,
+        "full_covariate_balance": lambda: (
+            emulation.balance.rows(None) if _gets_full_balance(emulation, result) else []
+        ),
+        "follow_up_summary": lambda: follow_up_rows(emulation.risks),
         "risk_curves": lambda: curve_rows(emulation.risks),
         "propensity_distribution": lambda: preference_rows(population),
         "roc_curves": lambda: roc_rows(population)[0],
@@ -70,6 +77,15 @@ def describing_rows(emulation: Emulation, result: TrialResult) -> Iterator[tuple
     for name, rows in tables.items():
         with side_analysis(name, result.row):
             yield from [(name, row) for row in rows()]
+
+
+def _gets_full_balance(emulation: Emulation, result: TrialResult) -> bool:
+    """It takes thousands of rows, so a large screen keeps it for what a manuscript may report."""
+    context = emulation.population.context
+    primary = context.study.comparator.strategies[0]
+    n_drugs = sum(t.role == "reported" and t.comparator == primary for t in context.cohorts.trials)
+    is_small = n_drugs * len(context.cohorts.outcomes) <= MAX_TRIALS_WITH_FULL_BALANCE
+    return result.row["is_primary"] and (is_small or emulation.risks.difference.p_value < 0.05)
 
 
 def _diagnostics(emulation: Emulation, controls: Controls | None) -> Row:

@@ -61,11 +61,12 @@ class Balance:
     def most_different(self) -> str:
         return self._describe(self.checked[np.abs(self.before.smd[self.checked]).argmax()])[0]
 
-    def rows(self) -> Iterator[dict[str, Any]]:
+    def rows(self, n_reported: int | None = N_REPORTED) -> Iterator[dict[str, Any]]:
+        """The key covariates and the most imbalanced, or with None every one that is checked."""
         before, after = self.before.smd, self.after.smd
         reported = self.is_key.copy()
         for smd in (before, after):
-            reported[self.checked[np.argsort(-np.abs(smd[self.checked]))[:N_REPORTED]]] = True
+            reported[self.checked[np.argsort(-np.abs(smd[self.checked]))[:n_reported]]] = True
         sizes = np.array([len(arm) for arm in self.population.weights.arms])
         people = self._fewest_comparator_people()
         for column in np.flatnonzero(reported).tolist():

@@ -8,10 +8,10 @@ import numpy as np
 
 from reindicate.estimators.contrasts import Risk
 from reindicate.estimators.overlap import area_under, preference_scores, roc_curves
-from reindicate.estimators.survival import EVENT
+from reindicate.estimators.survival import CENSORED, COMPETING, EVENT
 from reindicate.propensity.attention import STREAMS
 from reindicate.propensity.baseline import RECENCY_DAYS
-from reindicate.propensity.cohorts import Exposure, Trial
+from reindicate.propensity.cohorts import Exposure, FollowUpEnd, Trial
 from reindicate.protocols.trials.counts import counted
 from reindicate.protocols.trials.risks import Risks
 from reindicate.protocols.trials.weighting import Contexts, Population, TrialContext
@@ -46,6 +46,29 @@ def curve_rows(risks: Risks) -> Iterator[Row]:
                 **counted("n_events", people[is_event & (follow_up.day <= day)]),
                 "risk": risk.value,
             } | dict(zip(("ci_lower", "ci_upper"), risk.interval(), strict=True))
+
+
+def follow_up_rows(risks: Risks) -> Iterator[Row]:
+    population, day, ending = risks.population, risks.follow_up.day, risks.follow_up.ending
+    cohorts = population.context.cohorts
+    is_censored = ending == CENSORED
+    has_stopped = is_censored & (day < cohorts.follow_up_days[population.rows])
+    end = np.where(is_censored & ~has_stopped, cohorts.follow_up_end[population.rows], -1)
+    reasons = {
+        "n_reached_horizon": end == FollowUpEnd.HORIZON,
+        "n_died": (ending == COMPETING) | (end == FollowUpEnd.DEATH),
+        "n_stopped": has_stopped,
+        "n_disenrolled": end == FollowUpEnd.DISENROLLED,
+        "n_end_of_data": end == FollowUpEnd.END_OF_DATA,
+    }
+    quartiles = ("lower_quartile_days", "median_days", "upper_quartile_days")
+    for arm, members in zip(ARMS, population.weights.arms, strict=True):
+        row = {"arm": arm} | dict(
+            zip(quartiles, np.quantile(day[members], (0.25, 0.5, 0.75)), strict=True)
+        )
+        for column, has_ended_so in reasons.items():
+            row |= counted(column, population.people[members[has_ended_so[members]]])
+        yield row
 
 
 def preference_rows(population: Population) -> Iterator[Row]:

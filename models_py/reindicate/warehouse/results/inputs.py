@@ -11,4 +11,13 @@ def describe_inputs(run: Run) -> dict[str, Any]:
         files = connection.sql(
             "select name, signature from raw.files where source_table is not null order by all"
         ).fetchall()
-    return {"cohort_build": run.cohort_build, "files": dict(files)}
+        # Months, since the first and last days are each some person's.
+        [(first, last)] = connection.sql(
+            """
+            select strftime(min(start_date), '%B %Y'),
+                strftime(max(end_date), '%B %Y')
+            from omop.observation_period
+            """
+        ).fetchall()
+    observed = first and {"from": first, "to": last}
+    return {"cohort_build": run.cohort_build, "files": dict(files), "observed": observed}
