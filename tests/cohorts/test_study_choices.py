@@ -184,6 +184,34 @@ def test_each_rule_and_each_prior_outcome_is_a_line_of_attrition():
     assert problems["outcome", "another episode"] is None
 
 
+def test_a_covariate_that_holds_the_started_drug_does_not_give_it_away():
+    study = study_with(covariates=[{"name": "statins", "drugs": ["C10AA"]}])
+    people = random_people(0)
+    with build(people, study) as connection:
+        marked = rows(
+            connection,
+            """
+            select person_id, index_date - date '2020-01-01', bool_or(domain = 'custom') is true
+            from index_dates left join covariates using (index_id, person_id)
+            left join covariate_definitions using (covariate_id)
+            where drug_id = 'alpha' group by all
+            """,
+        )
+    fills = {person.person_id: person.fills for person in people}
+    for person, index_day, has_covariate in marked:
+        earlier = [drug for day, drug, _, systemic in fills[person] if systemic and day < index_day]
+        assert has_covariate == bool({"alpha", "beta"} & set(earlier))
+    assert {has_covariate for *_, has_covariate in marked} == {True, False}
+
+
+@pytest.mark.parametrize(("typed", "matches"), [("33510-33536", True), ("3352F-3354F", False)])
+def test_a_range_of_cpt_codes_keeps_to_its_category(typed, matches):
+    study = study_with(outcomes=[{"name": "x", "procedures": [typed]}])
+    with build(random_people(0, 30), study) as connection:
+        found = rows(connection, "select 1 from code_set_members where domain = 'procedure'")
+    assert bool(found) == matches
+
+
 def test_excluded_covariates_are_left_out():
     left_out = [{"icd9": "250"}, {"drugs": "omega"}, {"measurement": {"loinc": HBA1C}}]
     recorded = (

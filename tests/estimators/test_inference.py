@@ -148,6 +148,19 @@ def test_a_level_that_only_users_have_is_refused_and_never_a_benefit():
     assert estimate_effect(mirrored, **question).difference.p_value > 0.05
 
 
+def test_a_few_users_in_a_level_of_their_own_are_given_no_made_up_risk():
+    rng = np.random.default_rng(9)
+    is_user = np.arange(4000) < 2000
+    site = np.where(np.arange(4000) < 6, "z", rng.choice(["a", "b"], 4000))
+    frame = pl.DataFrame({"site": site, "a": is_user, "y": rng.random(4000) < 0.02})
+    question = {"treatment": "a", "outcome": "y", "categorical": ["site"]}
+    effect = estimate_effect(frame, **question)
+    assert effect.difference.value == pytest.approx(effect.crude_difference, abs=0.0003)
+    assert "site_z" in effect.balance["covariate"]
+    with pytest.raises(ReindicateError, match="estimand is 'ATT'; use one of att"):
+        estimate_effect(frame, **question, estimand="ATT")
+
+
 @pytest.mark.parametrize("declared", ["few values", "pandas", "argument"])
 def test_codes_are_not_fitted_as_numbers(declared):
     n_pairs = 2 if declared == "few values" else 12

@@ -43,6 +43,7 @@ CASES = [
     (HARM, "harm", "better comparators"),
     (HARM | {"time_course": "fades"}, "doubtful", "Late coding"),
     ({"time_course": "untested"}, "candidate", "could not be tested"),
+    ({"pool_audit": "not_audited"}, "candidate", "whether its comparators are inert"),
     ({"pool_audit": "mostly_flagged"}, "doubtful", "Over half"),
     ({"calibration": "screen"}, "candidate", "a lead"),
     ({"calibration": "screen", "ci_upper": 0.001}, "doubtful", "only after calibration"),

@@ -83,6 +83,23 @@ def test_an_effect_confined_to_the_first_weeks_is_doubtful_unless_acute(
     assert is_benefit or acute["verdict"] == "harm"
 
 
+def test_a_lag_moves_the_periods_so_that_fading_can_still_be_seen(cohorts, scores, study):
+    events = cohorts.event_day.copy()
+    events[(events > 0) & (events <= 200)] = -1
+    users = users_of(cohorts, "drug07")
+    changed = replace(
+        only(cohorts, "drug07"),
+        event_day=events,
+        member_days_on_treatment=cohorts.follow_up_days[cohorts.member_rows],
+    )
+    changed = with_events(changed, users[cohorts.follow_up_days[users] > 230][::4], day=230)
+    outcomes = [study.outcomes[0].model_copy(update={"lag_days": 200})]
+    estimate = verdict_of(
+        "drug07", changed, scores, study.model_copy(update={"outcomes": outcomes})
+    )
+    assert (estimate["direction"], estimate["time_course"]) == ("harm", "fades")
+
+
 def test_a_verdict_stands_and_says_so_where_nobody_stays_on_the_drug(cohorts, scores, study):
     days = np.minimum(cohorts.member_days_on_treatment, 30)
     brief = replace(only(cohorts, "drug00"), member_days_on_treatment=days)

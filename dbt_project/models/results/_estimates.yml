@@ -247,7 +247,7 @@ models:
         description: screen (learnt from all drugs) or trial (its own controls only widen the interval).
       - name: pool_audit
         data_type: varchar
-        description: "For `pooled`: passed, mostly_flagged, or like_other_drugs for a finding that does not stand out."
+        description: "For `pooled`: passed, not_audited, mostly_flagged, or like_other_drugs for a finding that does not stand out."
       - name: time_course
         data_type: varchar
         description: "For a benefit or harm: lasts, fades or untested. Null for an `acute` outcome."
@@ -310,7 +310,7 @@ models:
       - name: analysis
         data_type: varchar
         description: >-
-          death, outcome_or_death, loss_of_enrolment, per_protocol, lagged, same_class, or whole_pool
+          death, outcome_or_death, loss_of_enrolment, per_protocol or intention_to_treat, lagged, same_class, or whole_pool
           (before the audit of the pool). Runs of release 0.1 have without_harmful_comparators.
       - *status
       - *n_users

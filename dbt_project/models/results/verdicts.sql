@@ -112,6 +112,11 @@ select
                 then 'Whether the effect lasts could not be tested: too few people stayed on '
                     || 'their drug, or had the outcome.'
         end,
+        case
+            when pool_audit = 'not_audited' and direction is not null
+                then 'Too few drugs passed their diagnostics to tell whether its comparators are '
+                    || 'inert.'
+        end,
         'These side analyses could not be computed: ' || failed_analyses || '.'
     ) as verdict_reason,
     verdict = 'candidate' as is_candidate

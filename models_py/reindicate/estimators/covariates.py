@@ -54,7 +54,7 @@ def _is_category(column: pl.Series) -> bool:
 
 
 def require_overlap(
-    covariates: Covariates, logit: Array, is_user: Array, estimand: Estimand
+    covariates: Covariates, logit: Array, is_user: Array, estimand: Estimand, outcome_sd: float
 ) -> None:
     """Stop if enough of the target population lacks counterparts to bias the estimate.
 
@@ -68,7 +68,7 @@ def require_overlap(
     preference = preference_scores(logit, is_user)
     is_extreme = np.minimum(preference, 1 - preference) < MIN_PREFERENCE
     is_unmatched = is_extreme & is_target
-    tolerated = np.sqrt(1 / is_user.sum() + 1 / (~is_user).sum()) / 2
+    tolerated = outcome_sd * np.sqrt(1 / is_user.sum() + 1 / (~is_user).sum())
     if not is_extreme.all() and is_unmatched.sum() <= tolerated * is_target.sum():
         return
     apart = is_unmatched if is_unmatched.any() and not is_extreme.all() else is_user

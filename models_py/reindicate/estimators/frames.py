@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 import polars as pl
@@ -66,15 +66,21 @@ def estimate_effect(
     `horizon`. Rows that share `person` are clustered. `variance` applies to `iptw`: `known_weights`
     gives the usual robust standard error, which ignores that weights were fitted.
     """
+    for name, value in {"estimand": estimand, "method": method, "variance": variance}.items():
+        if value not in (allowed := get_args(estimate_effect.__annotations__[name])):
+            raise ReindicateError(f"{name} is {value!r}; use one of {', '.join(allowed)}")
     optional = [name for name in (time, person) if name]
     data = _complete_columns(frame, [treatment, outcome, *covariates, *categorical, *optional])
     is_user = _coded(data, treatment, {0, 1}).astype(bool)
     if is_user.all() or not is_user.any():
         raise ReindicateError(f"column {treatment!r} has one value only; both arms need rows")
-    expanded = expand(data, covariates, [*categorical, *declared_categories(frame)])
+    expanded = expand(
+        data,
+        list(dict.fromkeys([*covariates, *categorical])),
+        [*categorical, *declared_categories(frame)],
+    )
     design = expanded.design
     logit = design @ _fit_logistic(design, is_user)
-    require_overlap(expanded, logit, is_user, estimand)
     weights = propensity_weights(logit, is_user, estimand)
     clusters = Clusters(data[person].rank("dense").to_numpy() if person else np.arange(len(data)))
 
@@ -89,6 +95,9 @@ def estimate_effect(
         observed = crude = _coded(data, outcome).astype(np.float64)[:, None]
     is_binary = bool(np.isin(observed, (0, 1)).all()) and not time
 
+    is_risk = is_binary or follow_up is not None
+    require_overlap(expanded, logit, is_user, estimand, float(crude.std()) if is_risk else 0.5)
+
     if method == "doubly_robust":
         means = arm_means(observed, weights, _predict(observed, weights, design, is_binary))
     else:
@@ -96,7 +105,6 @@ def estimate_effect(
         if variance == "estimated_weights":
             means = _credit_propensity_model(means, design, logit, is_user, estimand)
     contrast = Contrast(means, clusters)
-    is_risk = is_binary or follow_up is not None
     return Effect(
         mean_users=contrast.means[0],
         mean_comparators=contrast.means[1],
@@ -162,11 +170,14 @@ def _predict(
 ) -> tuple[Array, Array]:
     if not is_binary:
         return regress_by_arm(observed, weights, design[:, 1:])
-    users, comparators = (
-        special.expit(design @ _fit_logistic(design[rows], observed[rows, 0]))[:, None]
-        for rows in weights.arms
-    )
-    return users, comparators
+    predictions = []
+    for rows in weights.arms:
+        # A column that is constant in this arm would take a part of the intercept, and so give the
+        # other arm's rows a made-up risk.
+        varies = np.append(True, np.ptp(design[rows, 1:], axis=0) > 0)
+        coefficients = _fit_logistic(design[rows][:, varies], observed[rows, 0])
+        predictions.append(special.expit(design[:, varies] @ coefficients)[:, None])
+    return predictions[0], predictions[1]
 
 
 def _credit_propensity_model(

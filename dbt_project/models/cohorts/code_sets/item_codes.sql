@@ -100,13 +100,16 @@ inner join procedure_codes as codes
     on
         wanted.first_code <= codes.procedure_code
         and codes.procedure_code <= wanted.last_code || if(wanted.includes_descendants, '~', '')
--- The systems differ in length: 3351 is an ICD-9 procedure, and 33510 a CPT code.
+-- The systems differ in length: 3351 is an ICD-9 procedure, and 33510 a CPT code. CPT's categories
+-- differ in their last character: 3351F sorts among the bypasses, and is a depression screen.
 where case wanted.vocabulary
         when 'ICD9Proc' then length(codes.procedure_code) <= 4
         when 'ICD10PCS' then length(codes.procedure_code) = 7
         else
             wanted.vocabulary in {{ procedure_vocabularies() }}
             and length(codes.procedure_code) = 5
+            and regexp_extract(codes.procedure_code, '\D?$')
+            = regexp_extract(wanted.first_code, '\D?$')
     end
 union
 select {{ columns }}

@@ -29,8 +29,22 @@ grouped_codes as materialized (
     where not codes.is_left_out
 ),
 
+sets_with_drugs as (
+    select members.code_set_id
+    from {{ ref('code_set_members') }} as members
+    inner join {{ ref('event_codes') }} as codes
+        on members.domain = codes.domain and members.code_id = codes.code_id
+    -- A procedure that gives a drug is in no covariate group.
+    where codes.domain = 'drug' or (codes.domain = 'procedure' and codes.group_id is null)
+),
+
+-- A set that holds a drug counts from the day after, or the index fill would give the arm away.
 custom_sets as materialized (
-    select covariate_id, try_cast(replace(code, 'code_set:', '') as integer) as code_set_id
+    select
+        covariate_id,
+        try_cast(replace(code, 'code_set:', '') as integer) as code_set_id,
+        (code_set_id in (select drug_sets.code_set_id from sets_with_drugs as drug_sets))::integer
+            as delay_days
     from definitions
     where domain = 'custom'
 ),
@@ -63,7 +77,7 @@ events as (
     select person_id, event_date, covariate_id from grouped_events
     where domain = 'drug'
     union all
-    select claims.person_id, claims.event_date, custom_sets.covariate_id
+    select claims.person_id, claims.event_date + custom_sets.delay_days, custom_sets.covariate_id
     from {{ ref('code_set_events') }} as claims
     inner join custom_sets on claims.code_set_id = custom_sets.code_set_id
     where claims.confirms_date is not null

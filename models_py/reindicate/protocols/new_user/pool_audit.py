@@ -75,7 +75,7 @@ def _audit_row(result: TrialResult, effect: float) -> Row:
     }
 
 
-def pool_standings(results: list[TrialResult], audit: Audit) -> Iterator[str | None]:
+def pool_standings(results: list[TrialResult], audit: Audit) -> Iterator[str]:
     """Yield the `pool_audit` of each of one outcome's trials against the audited pool.
 
     A comparator that failed its diagnostics stays in the pool, and can still move every estimate.
@@ -88,7 +88,7 @@ def pool_standings(results: list[TrialResult], audit: Audit) -> Iterator[str | N
     ]
     for result in results:
         if not audit.n_audited:
-            yield None
+            yield "not_audited"
         elif 2 * len(audit.left_out) > audit.n_audited:
             yield "mostly_flagged"
         elif result.row.get("direction") and not _stands_out(result, inert):

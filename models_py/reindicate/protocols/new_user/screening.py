@@ -110,9 +110,9 @@ def judge(results: list[TrialResult], audits: Audits, study: Study) -> None:
         add_shrunk_ratios(family)
     for result in results:
         add_calibrated_columns(result)
-    # A drug that was not chosen was still searched among, unless only its class was.
-    tries_ingredients = "ingredient" in study.candidates.levels
-    searched = [each for each in results if each.trial.role == "reported" or tries_ingredients]
+    # Choosing a few drugs must not lower their bar, so the private trials count towards q.
+    counts_private = "ingredient" in study.candidates.levels or study.candidates.only
+    searched = [each for each in results if each.trial.role == "reported" or counts_private]
     for screen in _grouped(searched, "propensity_model", "comparator"):
         mark_findings(screen, study.analysis.fdr)
     for family in families:

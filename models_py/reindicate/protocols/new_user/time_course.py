@@ -17,7 +17,7 @@ from reindicate.protocols.trials.descriptions import Row
 from reindicate.protocols.trials.risks import arm_counts
 from reindicate.protocols.trials.weighting import Population
 
-# Where each period ends, as a share of the horizon.
+# Where each period ends, as a share of the days on which the outcome counts.
 PERIOD_ENDS = {"early": 0.25, "middle": 0.5, "late": 1.0}
 # An effect fades if less than this share of it is left, and the fall is significant at 5%.
 MIN_RETAINED_EFFECT = 0.5
@@ -25,14 +25,15 @@ Z_ONE_SIDED = float(special.ndtri(0.95))
 
 
 def estimate_periods(
-    population: Population, follow_up: FollowUp
+    population: Population, follow_up: FollowUp, lag_days: int
 ) -> tuple[dict[str, LogRatio], dict[str, Row]]:
     """Each period's log hazard ratio where it has one, and its row of `effects_over_time`."""
     context = population.context
     on_drug = follow_up.censored_at(population.days_on_treatment)
-    log_ratios, rows, last_day = {}, {}, 0
+    log_ratios, rows, last_day = {}, {}, lag_days
+    span = context.study.design.follow_up_days - lag_days
     for period, share in PERIOD_ENDS.items():
-        first_day, last_day = last_day + 1, math.ceil(share * context.study.design.follow_up_days)
+        first_day, last_day = last_day + 1, lag_days + math.ceil(share * span)
         if first_day > last_day:
             continue
         within = on_drug.between(first_day, last_day)

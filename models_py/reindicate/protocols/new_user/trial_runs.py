@@ -104,7 +104,8 @@ def measure(
     result.contrast, result.controls = emulation.risks.contrast, controls
     result.measured[OVERALL] = LogRatio(*result.contrast.log_ratio_to_test())
     with side_analysis("effects_over_time", result.row):
-        log_ratios, result.period_rows = estimate_periods(population, emulation.follow_up)
+        lag_days = population.context.study.outcomes[result.outcome].lag_days
+        log_ratios, result.period_rows = estimate_periods(population, emulation.follow_up, lag_days)
         result.measured |= log_ratios
     if is_first_look:
         cohorts = population.context.cohorts
