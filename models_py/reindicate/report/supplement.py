@@ -33,7 +33,7 @@ def supplement_files(screen: Screen) -> dict[str, str]:
         for name, trial in _by_file_name(screen.trials).items()
     }
     follow_up_rows = [
-        identity(trial) | _follow_up(trial, row) | setting(screen)
+        {**identity(trial), **_follow_up(trial, row), **setting(screen)}
         for trial in screen.trials
         for row in sorted(follow_up.get(_key(trial), []), key=lambda row: row["arm"] != "users")
     ]

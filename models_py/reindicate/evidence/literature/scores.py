@@ -1,6 +1,6 @@
 """The default score: closeness, moved by what the abstracts state, and corrected for hubs."""
 
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +28,7 @@ def shipped_weights() -> dict[str, float]:
 
 def stated_score(signals: Signals) -> Matrix:
     weights = shipped_weights()
-    return sum((weights[name] * values for name, values in signals.items()), np.float32(0))
+    return reduce(np.add, (weights[name] * values for name, values in signals.items()))
 
 
 def hub_penalties(scores: Matrix, is_ranked: NDArray[np.bool_]) -> Matrix:

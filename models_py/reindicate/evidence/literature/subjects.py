@@ -71,6 +71,7 @@ def choose_subjects(
     # A protein is a drug, as interferon is, if a table gives it a use.
     is_used = pl.col("drug_key").is_in(knowledge.uses["drug_key"].unique().implode())
     substances = substances.filter(is_chemical | is_named | is_used)
+    reason: pl.Expr
     if settings.drugs:
         reason = pl.when(~is_named).then(pl.lit("it is not in literature.drugs"))
     else:
