@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from reindicate.evidence.literature import write_simulated_literature
+from reindicate.report.terminal.ranking import show_ranking
 from reindicate.simulation.conditions import CHRONIC, DISEASE
 from reindicate.simulation.knowledge_tables import write_simulated_knowledge
 from reindicate.simulation.notes import write_simulated_notes
@@ -15,7 +16,9 @@ from reindicate.simulation.study_folder import read_record, simulate
 from reindicate.simulation.world import World
 from reindicate.study import Study, StudyFolder, load_study
 from reindicate.validation.truth import TRIAL_KEY, Truth, latest_audit, require_known_truth
-from reindicate.warehouse import connect, write_dbt_project
+from reindicate.warehouse import connect, refresh_cohorts, write_dbt_project
+from reindicate.warehouse.results.run import study_lock
+from reindicate_flows import steps
 from reindicate_flows.launch import Flow, run_flow
 from reindicate_flows.literature import literature
 from reindicate_flows.offlabel import offlabel
@@ -54,19 +57,38 @@ def _quietly(flow: Flow, folder: StudyFolder, study: Study) -> None:
         flow(folder, study)
 
 
-def screen_beside_truth(folder: StudyFolder) -> None:
+def screen_beside_truth(folder: StudyFolder, unless_screened: bool = False) -> None:
     study = load_study(folder.study_file)
     world = World(read_record(folder.root).settings)
     require_known_truth(study, world)
 
     def simulated_screen(folder: StudyFolder, study: Study) -> None:
-        screen(folder, study, beside=lambda: _truth_columns(folder, study, world))
+        if unless_screened and _is_screened(folder, study):
+            show_ranking(steps, folder, study, _truth_columns(folder, study, world))
+        else:
+            screen(folder, study, beside=lambda: _truth_columns(folder, study, world))
 
     run_flow(simulated_screen, folder, study)
     tell(
         "Planted HR is against no drug. True difference is against the trial's own comparators, "
         "so it is not quite zero for an inert drug when some of them work."
     )
+
+
+def _is_screened(folder: StudyFolder, study: Study) -> bool:
+    """Whether the latest published screen is of these settings and these claims."""
+    if not folder.results.exists():
+        return False
+    with study_lock(folder):
+        build = step("Refresh cohorts")(refresh_cohorts)(folder, study)
+        with connect(folder) as connection:
+            latest = connection.sql(
+                """
+                select study, inputs ->> 'cohort_build' from estimates.runs
+                where kind = 'screen' order by run_number desc limit 1
+                """
+            ).fetchall()
+    return latest == [(study.model_dump_json(), build)]
 
 
 def _write_evidence(directory: Path, world: World) -> dict[str, Any]:
@@ -93,7 +115,7 @@ def _write_evidence(directory: Path, world: World) -> dict[str, Any]:
 @step("Work out the truth")
 def _truth_columns(folder: StudyFolder, study: Study, world: World) -> pl.DataFrame:
     with connect(folder) as connection:
-        truth = Truth.of(connection, world, study.estimand, study.design.follow_up_days)
+        truth = Truth.of(connection, world, study)
         truths = truth.table(latest_audit(connection, study.analysis.propensity[0]))
     return truths.select(
         *TRIAL_KEY,

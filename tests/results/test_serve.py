@@ -260,7 +260,8 @@ def test_ctrl_c_leaves_no_process_and_a_restart_keeps_schedules_under_a_password
     served.login = re.search(r"log in with (\w+):(\S{20,})", served.output).groups()
     assert_schedules_kept()
     assert {each["name"] for each in served.find("deployments")} == {
-        f"{flow} - renamed" for flow in ("screen", "one drug", "feasibility", "refresh cohorts")
+        f"{flow} - renamed"
+        for flow in ("screen", "one drug", "feasibility", "report card", "refresh cohorts")
     }
 
 

@@ -5,13 +5,18 @@ import pytest
 
 from reindicate.simulation.settings import Settings
 from reindicate.simulation.study_folder import simulate
-from reindicate.study import load_study
+from reindicate.study import StudyFolder, load_study
+from reindicate.validation.data_sets import Prepared
 from reindicate.validation.metrics import summarise
+from reindicate.validation.report_card import report_card
 from reindicate.validation.screening import DECIDING_CODE
+from reindicate.validation.truth import UnknownTruthError
+from reindicate.warehouse.results import open_results
 from reindicate_flows.cli import main
+from reindicate_flows.demo import screen_beside_truth
 
 
-def test_the_demo_shows_the_truth_beside_its_ranking_and_runs_twice(tmp_path, capsys, monkeypatch):
+def test_the_demo_shows_the_truth_runs_twice_and_can_be_graded(tmp_path, capsys, monkeypatch):
     command = ["demo", str(tmp_path / "my demo"), "--people", "900", "--drugs", "8"]
     with monkeypatch.context() as patched:
         patched.setattr("reindicate_flows.demo.TEXT_MODULES", ["not_installed"])
@@ -28,6 +33,25 @@ def test_the_demo_shows_the_truth_beside_its_ranking_and_runs_twice(tmp_path, ca
     study = load_study(tmp_path / "my demo/study.yml")
     assert study.literature
     assert study.offlabel
+
+    folder = StudyFolder.of(tmp_path / "my demo")
+    with open_results(folder) as results:
+        before = results.table("effect_estimates").fetchall()
+    assert main(["validate", "--study", str(folder.study_file)]) == 0
+    output = capsys.readouterr().out
+    assert "Reusing the trained model" in output
+    assert "True difference" in output
+    with open_results(folder) as results:
+        assert results.table("effect_estimates").fetchall() == before
+        [(n_found, n_drugs)] = results.sql(
+            "select n_found, n_drugs from latest_report_card "
+            "where users = 'any' and planted_risk_ratio = 0.8"
+        ).fetchall()
+    words = f"a 20% lower risk of heart failure would be found for {n_found} of {n_drugs} drugs"
+    assert words in " ".join(output.split())
+    page = folder.report.read_text(encoding="utf-8")
+    assert words in page
+    assert "made with other settings" not in page
 
 
 def test_the_demo_leaves_a_real_study_alone(tmp_path, capsys):
@@ -55,6 +79,18 @@ def test_a_screen_of_healthy_users_covers_the_truth_and_finds_no_false_effect(
     findings = trials.drop_nulls("direction")
     assert (findings["planted_hazard_ratio"] == 1).sum() <= 1
     assert (findings["planted_hazard_ratio"] != 1).sum() >= 3
+
+    prepared = Prepared(*(tmp_path / "prepared").iterdir())
+    tables = report_card(prepared.cohorts(), prepared.fitted(), prepared.study())
+    in_all = tables["report_card"].filter(users="any")
+    card = in_all.group_by("planted_risk_ratio").agg(pl.mean("power", "coverage"))
+    power = dict(card["planted_risk_ratio", "power"].rows())
+    assert power[0.9] < 0.15 < 0.4 < power[0.7]
+    assert power[1.25] < 0.4 < 0.7 < power[1.5]
+    assert card["coverage"].min() > 0.85
+    controls = tables["report_card_controls"]
+    assert controls.height == 36
+    assert (controls["n_candidates"] > 0).sum() <= 5
 
     monkeypatch.delattr("reindicate.validation.data_sets.simulate")
     monkeypatch.setattr("reindicate_flows.validation.screen", lambda prepared, progress: trials)
@@ -89,8 +125,8 @@ def test_validation_of_classes_and_protocols_keeps_only_estimates(tmp_path, caps
         ("name: simulated", "name: simulated\ndesign: {follow_up_days: 900}", "known for 730 days"),
     ],
 )
-def test_no_truth_is_claimed_for_a_study_changed_beyond_it(tmp_path, capsys, before, after, cause):
+def test_no_truth_is_claimed_for_a_study_changed_beyond_it(tmp_path, before, after, cause):
     study_file = simulate(tmp_path, Settings(people=5, negative_controls=0)).study_file
     study_file.write_text(study_file.read_text().replace(before, after))
-    assert main(["validate", "--study", str(study_file)]) == 1
-    assert cause in capsys.readouterr().err
+    with pytest.raises(UnknownTruthError, match=cause):
+        screen_beside_truth(StudyFolder.of(study_file))

@@ -15,7 +15,7 @@ models:
         description: The run's id, which starts with its time in UTC.
       - name: kind
         data_type: varchar
-        description: screen, one_drug, confirm, literature, offlabel, preclinical or combine.
+        description: screen, one_drug, confirm, report_card, literature, offlabel, preclinical or combine.
       - name: is_latest
         data_type: boolean
         meta: {derived: true}

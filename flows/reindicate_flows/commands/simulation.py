@@ -15,7 +15,7 @@ from reindicate.simulation.settings import Settings
 from reindicate.study.analysis import PropensityModel
 from reindicate.study.protocol_registry import PROTOCOLS, Estimand
 from reindicate.validation.scenarios import HARD_SCENARIOS, SCENARIOS, scenario_settings
-from reindicate_flows.commands import app
+from reindicate_flows.commands import app, read_study
 
 MAX_DATA_SETS = 10_000
 FIELDS = Settings.model_fields
@@ -142,13 +142,11 @@ def validate(
         data_sets: How many for each scenario.
         trials: Instead, as many data sets as give each scenario this many trials, and at least two.
         keep: Keep each data set's cohorts and models, for use after the estimators change.
-        study: Instead, screen this study from `simulate` and print it beside the truth.
+        study: Instead, grade the screen on this study's own data, and add the card to its report.
+            A study from `simulate` is first screened and printed beside the truth.
     """
     if study:
-        from reindicate.study import StudyFolder
-        from reindicate_flows.demo import screen_beside_truth
-
-        screen_beside_truth(StudyFolder.of(study))
+        _grade(study)
         return
     for option, count in {"--data-sets": data_sets, "--trials": trials}.items():
         if count is not None and not 1 <= count <= MAX_DATA_SETS:
@@ -172,3 +170,23 @@ def validate(
 
     methods = tuple(sorted(set(protocols), reverse=True)), tuple(dict.fromkeys(propensity))
     validate(directory, [DataSet(*each, *methods, estimand) for each in plan], keep)
+
+
+def _grade(path: Path) -> None:
+    folder, study = read_study(path)
+
+    from reindicate.simulation.study_folder import RECORD
+    from reindicate.validation.report_card import require_gradable
+    from reindicate.validation.truth import UnknownTruthError
+    from reindicate_flows.demo import screen_beside_truth
+    from reindicate_flows.launch import run_flow
+    from reindicate_flows.report_card import report_card
+    from reindicate_flows.steps import warn
+
+    require_gradable(study)
+    if (folder.root / RECORD).exists():
+        try:
+            screen_beside_truth(folder, unless_screened=True)
+        except UnknownTruthError as error:
+            warn(str(error))
+    run_flow(report_card, folder, study)

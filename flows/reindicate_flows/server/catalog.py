@@ -49,6 +49,13 @@ FLOWS = (
         Form(SECTIONS),
     ),
     ServedFlow(
+        "report card",
+        "report_card:report_card",
+        "source",
+        "Plant effects in the study's own cohorts, and report what the screen would find.",
+        Form(SECTIONS),
+    ),
+    ServedFlow(
         "refresh cohorts",
         "refresh:refresh",
         "source",

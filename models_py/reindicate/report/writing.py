@@ -25,6 +25,7 @@ from reindicate.report.sections.literature import literature
 from reindicate.report.sections.offlabel import offlabel
 from reindicate.report.sections.paper import paper
 from reindicate.report.sections.protocol import protocol
+from reindicate.report.sections.report_card import report_card
 from reindicate.report.sections.trial_panel import trial_panels
 from reindicate.report.sections.trial_table import trial_table
 from reindicate.report.supplement import supplement_files
@@ -34,6 +35,7 @@ from reindicate.warehouse.results import open_results
 _INPUTS = {
     "screen": "claims",
     "combine": "claims",
+    "report_card": "claims",
     "literature": "abstracts",
     "offlabel": "off-label records",
     "preclinical": "drug properties",
@@ -90,7 +92,7 @@ def _page(published: Published) -> str:
         name=name,
         screen=screen,
         runs=runs,
-        simulated=listed(inputs for kind, inputs in _INPUTS.items() if kind in simulated),
+        simulated=listed(dict.fromkeys(_INPUTS[kind] for kind in _INPUTS if kind in simulated)),
         sections=[section for section in sections if any(section.blocks)],
         panels=panels,
         figure_template=script_json(TEMPLATE),
@@ -102,12 +104,13 @@ def _sections(published: Published, screen: Screen | None) -> list[Section]:
     front = evidence(published, screen)
     beyond_claims = [known_treatments(published), literature(published), offlabel(published)]
     if screen is None:
-        return [confirmation(published), front, *beyond_claims]
+        return [confirmation(published), report_card(published), front, *beyond_claims]
     return [
         answer(screen),
         confirmation(published),
         front,
         trial_table(screen),
+        report_card(published),
         classes(screen),
         paper(screen),
         *beyond_claims,

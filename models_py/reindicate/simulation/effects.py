@@ -83,7 +83,8 @@ def plant_effects(
             if settings.concentrated_effects:
                 by_bias = inert[np.argsort(-biases.health_seeking[inert])]
                 drugs = np.concatenate([by_bias[:count], by_bias[-count:]])
-            benefits, harms = np.exp(rng.uniform(*np.log(GRADED_BENEFITS), (2, count)))
+            low, high = np.log(GRADED_BENEFITS)
+            benefits, harms = np.exp(rng.uniform(low, high, (2, count)))
             ratios[drugs, outcome] = np.concatenate([benefits, 1 / harms]).round(2)
     return Effects(ratios, synergy)
 

@@ -113,7 +113,8 @@ class Prognosis:
         risks[: min(n_outcomes, 4)] = FIRST_OUTCOME_RISKS[:n_outcomes]
         if settings.rare_outcomes:
             risks[:n_outcomes] = RARE_OUTCOME_RISK
-            risks[n_outcomes:] = np.exp(rng.uniform(*np.log(RARE_CONTROL_RISKS), n_controls))
+            low, high = np.log(RARE_CONTROL_RISKS)
+            risks[n_outcomes:] = np.exp(rng.uniform(low, high, n_controls))
         self._bias_weights = _draw_bias_weights(rng.spawn(1)[0], settings)
         self._n_outcomes = n_outcomes
         self._scales = np.ones(len(risks))

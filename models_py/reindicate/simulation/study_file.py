@@ -39,7 +39,7 @@ def study_values(world: World) -> dict[str, Any]:
             "min_users": max(1, min(500, round(min_users))),
         },
         "negative_controls": [_code_set(control) for control in world.codebook.controls],
-    }
+    } | ({"design": {"follow_up": "on_treatment"}} if settings.stops_when_worse else {})
 
 
 def study_text(values: Mapping[str, Any]) -> str:

@@ -65,7 +65,7 @@ class DataSet:
         return parse_study(
             values
             | {
-                "design": {"protocol": protocol},
+                "design": values.get("design", {}) | {"protocol": protocol},
                 "analysis": {
                     "propensity": list(models or self.propensity),
                     "estimand": self.estimand,
@@ -125,12 +125,8 @@ def _fill(prepared: Prepared, simulated: StudyFolder, progress: Progress) -> Non
     refresh_cohorts(simulated, prepared.study("new_user"))
     with connect(simulated) as connection:
         for protocol, folder in kept.items():
-            study = prepared.study(protocol)
-            truth = Truth.of(
-                connection, prepared.world, study.estimand, study.design.follow_up_days
-            )
-            folder.warehouse.parent.mkdir(parents=True)
-            truth.save(folder.root)
+            folder.root.mkdir()
+            Truth.of(connection, prepared.world, prepared.study(protocol)).save(folder.root)
     # new_user comes first, since its cohorts are already built.
     for protocol in sorted(protocols, key=lambda name: name != "new_user"):
         study, folder = prepared.study(protocol), kept[protocol]

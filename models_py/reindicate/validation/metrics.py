@@ -96,7 +96,8 @@ def _estimate_totals() -> dict[str, pl.Expr]:
     covers = pl.col("true_risk_difference").is_between("ci_lower", "ci_upper")
     # A trial that could not be calibrated is held to the interval that it has.
     calibrated_covers = pl.col("true_risk_ratio").is_between(
-        *(pl.coalesce(f"calibrated_ci_{end}", f"rr_ci_{end}") for end in ("lower", "upper"))
+        pl.coalesce("calibrated_ci_lower", "rr_ci_lower"),
+        pl.coalesce("calibrated_ci_upper", "rr_ci_upper"),
     )
     late_covers = pl.col("true_late_hazard_ratio").is_between("late_ci_lower", "late_ci_upper")
     return {

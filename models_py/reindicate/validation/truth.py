@@ -16,29 +16,32 @@ from reindicate.simulation.study_file import study_values
 from reindicate.simulation.timeline import HORIZON
 from reindicate.simulation.world import World
 from reindicate.study import Study, parse_study
-from reindicate.study.protocol_registry import Estimand
 
 TRIAL_KEY = ["level", "drug_id", "outcome", "comparator"]
 # The mean over this many members misses the mean over all by about 0.001 or less.
 MAX_MEMBERS_PER_ARM = 10_000
 
 
+class UnknownTruthError(ReindicateError):
+    """A simulated study was changed into one whose truth the simulator cannot give."""
+
+
 def require_known_truth(study: Study, world: World) -> None:
     as_simulated = parse_study(study_values(world))
     if study.source != as_simulated.source:
-        raise ReindicateError("study.yml: `source` is not the simulated claims; restore it")
+        raise UnknownTruthError("study.yml: `source` is not the simulated claims; restore it")
     if study.design.follow_up_days > HORIZON:
-        raise ReindicateError(
+        raise UnknownTruthError(
             f"study.yml: the truth is known for {HORIZON} days; lower design.follow_up_days"
         )
     if study.design.protocol != "new_user":
-        raise ReindicateError(
+        raise UnknownTruthError(
             "study.yml: only new_user cohorts have a truth of their own; "
             "use `reindicate validate --protocols new_user liu2021` to compare protocols"
         )
     for outcome in study.outcomes:
         if outcome not in as_simulated.outcomes:
-            raise ReindicateError(
+            raise UnknownTruthError(
                 f"study.yml: the truth is not known for the outcome {outcome.name!r} as defined "
                 "here; restore it to what `simulate` wrote"
             )
@@ -54,10 +57,8 @@ class Truth:
     """From `true_totals`. It is empty when no drug does anything."""
 
     @classmethod
-    def of(
-        cls, connection: duckdb.DuckDBPyConnection, world: World, estimand: Estimand, horizon: int
-    ) -> Self:
-        """The warehouse must hold `new_user` cohorts."""
+    def of(cls, connection: duckdb.DuckDBPyConnection, world: World, study: Study) -> Self:
+        """For the study's estimand and follow-up. The warehouse must hold `new_user` cohorts."""
         trials = _read_trials(connection)
         outcomes = [outcome.name for outcome in world.codebook.outcomes]
         planted = pl.DataFrame(
@@ -85,7 +86,14 @@ class Truth:
             trials.join(planted, on="trial_id").select(
                 "trial_id", *TRIAL_KEY, "planted_hazard_ratio"
             ),
-            true_totals(world, designs, _read_members(connection), estimand, horizon),
+            true_totals(
+                world,
+                designs,
+                _read_members(connection),
+                study.estimand,
+                study.design.follow_up_days,
+                study.design.follow_up == "on_treatment",
+            ),
         )
 
     def table(self, audit: pl.DataFrame | None = None) -> pl.DataFrame:
@@ -116,12 +124,14 @@ class Truth:
 
 
 def latest_audit(connection: duckdb.DuckDBPyConnection, model: str) -> pl.DataFrame:
-    """The comparators that the last run left out of its pools."""
+    """The comparators that the last screen left out of its pools."""
     return connection.sql(
         """
         select outcome, drug_id from estimates.comparator_audit
         where propensity_model = ?
-            and run_id = (select arg_max(run_id, run_number) from estimates.runs)
+            and run_id = (
+                select arg_max(run_id, run_number) from estimates.runs where kind = 'screen'
+            )
         """,
         params=[model],
     ).pl()
