@@ -8,7 +8,7 @@ install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[text,chemistry,postgres,dask,dev]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[text,chemistry,postgres,atlas,dask,dev]'
 	touch $@
 
 demo: install

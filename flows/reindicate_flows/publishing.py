@@ -16,7 +16,7 @@ from reindicate.evidence.joint import link_evidence, study_diseases, study_facts
 from reindicate.study import Study, StudyFolder
 from reindicate.warehouse.connection import WarehouseBusyError
 from reindicate.warehouse.results import Run, publish, save_run, start_run
-from reindicate.warehouse.results.postgres import connect_postgres, publish_postgres
+from reindicate.warehouse.results.postgres import connect_target, publish_postgres
 from reindicate.warehouse.stored.tables import ONE_DRUG
 from reindicate_flows.cluster import using_cluster
 from reindicate_flows.steps import current_display, step, tell, timing_steps
@@ -62,7 +62,7 @@ def _read_knowledge(folder: StudyFolder, study: Study) -> None:
 def check_destinations(study: Study) -> None:
     """Fail before the work, not after it."""
     if study.publish.postgres:
-        connect_postgres(study.publish.postgres).close()
+        connect_target(study.publish.postgres).close()
 
 
 def publish_run(

@@ -127,6 +127,7 @@ def omop_tables(people):
         " value double)": [
             (p.person_id, on(d), 0, value) for p in people for d, value in p.results
         ],
+        "cohort_entry(criterion_id int, person_id bigint, entry_date date)": [],
         "icd_equivalents(concept_id int, icd_version int, code varchar)": [],
         "observation(person_id bigint, observation_date date, concept_id int,"
         " is_inpatient boolean)": [],

@@ -1,11 +1,6 @@
 """Publishing to a real PostgreSQL server, which these tests start."""
 
-import os
-import shutil
-import subprocess
-import tempfile
 import threading
-from pathlib import Path
 
 import pytest
 from adbc_driver_postgresql import dbapi
@@ -14,37 +9,16 @@ from reindicate.errors import ReindicateError
 from reindicate.study.publish import Postgres
 from reindicate.warehouse.results.postgres import publish_postgres
 from reindicate_flows.cli import main
+from tests.postgres_server import PASSWORD, running_postgres
 from tests.results.made_up import AWKWARD_NAMES, arms, query, store, trial
-from tests.results.processes import free_port
 
-PASSWORD = "s3cret-of-the-test"
 VARIABLE = "REINDICATE_POSTGRES_URL"
 
 
 @pytest.fixture(scope="module")
 def url():
-    debian = os.pathsep.join(map(str, Path("/usr/lib/postgresql").glob("*/bin")))
-    initdb = shutil.which("initdb") or shutil.which("initdb", path=debian)
-    if not initdb:
-        pytest.skip("PostgreSQL is not installed")
-    # PostgreSQL refuses to run as root, and another user cannot enter pytest's own folders.
-    user = "nobody" if os.geteuid() == 0 else None
-    port = free_port()
-    with tempfile.TemporaryDirectory() as home:
-        Path(home, "password").write_text(PASSWORD)
-        if user:
-            shutil.chown(home, user)
-
-        def run(program, *arguments):
-            command = [Path(initdb).with_name(program), "--pgdata=data", *arguments]
-            subprocess.run(command, user=user, cwd=home, check=True, stdout=subprocess.DEVNULL)
-
-        run("initdb", "-Uanalyst", "-Ascram-sha-256", "-EUTF8", "--pwfile=password", "--no-sync")
-        run("pg_ctl", "start", "--log=log", f"--options=-h 127.0.0.1 -p {port} -k '' -F")
-        try:
-            yield f"postgresql://analyst:{PASSWORD}@127.0.0.1:{port}/postgres"
-        finally:
-            run("pg_ctl", "stop", "--mode=immediate")
+    with running_postgres() as url:
+        yield url
 
 
 @pytest.fixture

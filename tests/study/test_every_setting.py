@@ -19,7 +19,7 @@ from reindicate.study.publish import Postgres
 from reindicate.study.section import Section
 from reindicate.study.source import Source
 from reindicate.warehouse.connection import limit_memory
-from reindicate.warehouse.results.postgres import connect_postgres
+from reindicate.warehouse.results.postgres import connect_target
 from tests.cohorts.population import Person, build, random_people, rows, study_with
 from tests.paper.conftest import changed
 
@@ -109,6 +109,16 @@ SHOWN_BY = {
     "Source.format": "sources.test_other_formats:test_tuva_is_read_under_either_key",
     "Source.path": "sources.test_vocabularies:test_a_duckdb_database_gives_what_its_files_give",
     "Source.vocabulary": "sources.test_public_samples:test_a_public_sample_is_screened",
+    **dict.fromkeys(
+        ["Source.url_variable", "Source.cdm_schema", "Source.vocabulary_schema"],
+        "sources.test_postgres_source:test_only_the_diseases_people_and_the_needed_columns_are_sent",
+    ),
+    "Criterion.atlas": "sources.test_ohdsi_cohorts:"
+    "test_what_looks_ahead_decides_the_baseline_only_once_it_is_known",
+    **dict.fromkeys(
+        [f"CohortTable.{key}" for key in ("table", "file", "id", "known_after_days")],
+        "sources.test_ohdsi_cohorts:test_a_cohort_table_may_be_the_sources_or_a_file",
+    ),
     "Source.date_format": "sources.test_reading:test_date_spellings",
     "Source.max_gap_days": "sources.test_dirty_claims:test_the_gap_that_is_bridged_can_be_set",
     "Source.data_from": "sources.test_data_window:test_the_study_can_set_the_window",
@@ -273,4 +283,4 @@ def test_the_device_can_be_kept_off_a_gpu(monkeypatch):
 def test_the_url_is_read_from_that_variable(monkeypatch):
     monkeypatch.delenv("DEMENTIA_URL", raising=False)
     with pytest.raises(ReindicateError, match="DEMENTIA_URL"):
-        connect_postgres(Postgres(schema_name="dementia", url_variable="DEMENTIA_URL"))
+        connect_target(Postgres(schema_name="dementia", url_variable="DEMENTIA_URL"))

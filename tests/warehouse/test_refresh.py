@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from reindicate.errors import ReindicateError
-from reindicate.ingest import loading
+from reindicate.ingest import loading, manifest
 from reindicate.warehouse import connect, current_build, refresh_cohorts, run_dbt, write_dbt_project
 from reindicate_flows.cli import main
 from tests.sources.deliveries import EXTRACT, PRIL, load, rows, write_files, write_study
@@ -71,7 +71,7 @@ def test_changed_readers_read_the_files_again_and_outdate_the_cohorts(
     before = load(folder), rows(folder, "select count(*) from raw.marketscan_pharmacy")
     first_reading = files_read.copy()
     files_read.clear()
-    monkeypatch.setattr(loading, "_readers", lambda: "those of a later release")
+    monkeypatch.setattr(manifest, "_readers", lambda: "those of a later release")
 
     assert load(folder) != before[0]
     assert files_read == first_reading

@@ -46,6 +46,9 @@ models:
       One row per person, ingredient, day and is_systemic, without reversed fills. days_supply is
       the day's longest: at least 1, and at most 365 without an end date. is_reported is true where
       the patient's own word is all there is.
+  - name: cohort_entry
+    description: One row per entry of a known person into a cohort that a criterion names.
+    config: {materialized: view}
   - name: events
     description: >-
       One row per person, day and thing recorded, in every domain. Code sets, covariates and

@@ -42,3 +42,6 @@ union all by name
 select 'death' as domain, 0 as code_id, person_id, death_date as event_date
 from {{ ref('death') }}
 where is_counted
+union all by name
+select 'cohort' as domain, criterion_id as code_id, person_id, entry_date as event_date
+from {{ ref('cohort_entry') }}

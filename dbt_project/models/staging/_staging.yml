@@ -4,6 +4,8 @@ sources:
     tables:
       - name: files
         description: One row per file found, with the raw table that it was read into, or why not.
+      - name: cohort_entries
+        description: One row per entry into an ATLAS cohort or cohort table that a criterion names.
   - name: source_settings
     schema: study
     tables:

@@ -6,11 +6,18 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Protocol
 
 import duckdb
 
 from reindicate.errors import ReindicateError
-from reindicate.ingest.files.containers import CONTAINER_SUFFIXES, Member, list_members, unpacked
+from reindicate.ingest.files.containers import (
+    CONTAINER_SUFFIXES,
+    Member,
+    list_members,
+    private_copy,
+    unpacked,
+)
 from reindicate.ingest.files.header import Header
 from reindicate.ingest.files.scans import (
     TABLE_SUFFIXES,
@@ -29,14 +36,23 @@ DATABASE_SUFFIXES = (".duckdb", ".ddb")
 HIDDEN = (".", "~$", "__MACOSX", "_temporary")
 
 
+class Remote(Protocol):
+    """Rows on a server."""
+
+    def checksum(self) -> object: ...
+
+    def save(self, parquet_file: Path) -> None: ...
+
+
 @dataclass(frozen=True)
 class Part:
-    """A file, a file in an archive, a sheet of a workbook or a table of a DuckDB database."""
+    """A file, a file in an archive, a sheet of a workbook or a table of a database."""
 
     root: Path
     path: Path
     relation: tuple[str, str] | None = None
     member: Member | None = None
+    remote: Remote | None = None
     passed_over: str | None = None
     """Why it is not even opened. Such a part may be a whole folder."""
     problem: str | None = None
@@ -55,10 +71,12 @@ class Part:
         return f"{shown}:{'.'.join(self.relation)}" if self.relation else shown
 
     @property
-    def stamp(self) -> list[tuple[int, int, int]]:
+    def stamp(self) -> object:
         """Changes with the content, even when a copy keeps the size and the modification time."""
         if self.passed_over:
-            return []
+            return None
+        if self.remote:
+            return self.remote.checksum()
         log = self.path.with_name(f"{self.path.name}.wal")
         with explained(self.path):
             files = [self.path, *self.lookalikes, *([log] if log.exists() else [])]
@@ -107,7 +125,7 @@ def scan_part(
     is_wanted: Callable[[str], bool],
     table: RawTable | None = None,
 ) -> Iterator[Scan]:
-    if part.relation:
+    if part.relation and not part.remote:
         origin = f"{part.path}, table {part.relation[1]}"
         with explained(origin):
             connection.execute(f"attach {literal(part.path)} as delivery (type duckdb, read_only)")
@@ -122,7 +140,10 @@ def scan_part(
         options = ScanOptions(tabs_are_quoted=table.tabs_are_quoted, header=header)
     with ExitStack() as resources:
         path = part.path
-        if part.member:
+        if part.remote:
+            copy = private_copy("rows.parquet", part.name, scratch_folder(connection))
+            part.remote.save(path := resources.enter_context(copy))
+        elif part.member:
             path = resources.enter_context(unpacked(path, part.member, scratch_folder(connection)))
         yield resources.enter_context(scan_file(connection, path, is_wanted, options))
 

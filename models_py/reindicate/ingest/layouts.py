@@ -1,7 +1,7 @@
 """Which files and columns make each raw table, as declared in dbt's source definitions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -43,13 +43,16 @@ class RawTable:
     files: str
     """A pattern for the name of a file, or of a folder that it lies in."""
     columns: tuple[RawColumn, ...]
-    example: str
-    provides: str | None
+    example: str = ""
+    provides: str | None = None
     """A need, such as enrolment, that every delivery must meet with at least one table."""
-    header: tuple[str, ...]
+    header: tuple[str, ...] = ()
     """The column names of a file that has no header line."""
-    keep: str
-    tabs_are_quoted: bool
+    keep: str = "true"
+    """SQL for whether a row is stored."""
+    keeps_on_server: bool = False
+    """Whether PostgreSQL understands `keep` too, so that other rows need not be sent."""
+    tabs_are_quoted: bool = True
 
     def wants(self, name: str) -> bool:
         return any(re.fullmatch(each, name) for column in self.columns for each in column.patterns)
@@ -108,16 +111,22 @@ def _tables(source: dict[str, Any]) -> Iterator[RawTable]:
             yield RawTable(
                 name=table["name"],
                 files=re.compile(meta["files"]).pattern,
-                columns=(*_columns(meta["needs"], True), *_columns(meta.get("takes", {}), False)),
+                columns=(
+                    *declared_columns(meta["needs"], True),
+                    *declared_columns(meta.get("takes", {}), False),
+                ),
                 example=meta.get("example", f"{meta['files']}.csv"),
                 provides=meta.get("provides"),
                 header=tuple(meta.get("header", ())),
                 keep=meta.get("keep", "true"),
+                keeps_on_server=meta.get("keeps_on_server", False),
                 tabs_are_quoted=meta.get("tabs_are_quoted", True),
             )
 
 
-def _columns(declared: dict[str, str | list[str]], is_required: bool) -> Iterator[RawColumn]:
+def declared_columns(
+    declared: Mapping[str, str | list[str]], is_required: bool
+) -> Iterator[RawColumn]:
     for name, declaration in declared.items():
         kind, *patterns = [declaration, name] if isinstance(declaration, str) else declaration
         if kind not in SQL_TYPES:

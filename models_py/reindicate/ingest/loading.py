@@ -1,57 +1,125 @@
-"""Bring the raw tables in line with the files as they now are."""
+"""Bring the raw tables in line with the study's files or server as they now are."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import duckdb
 
 from reindicate.errors import ReindicateError
-from reindicate.fingerprints import files_fingerprint, fingerprint
+from reindicate.ingest import ohdsi, postgres
 from reindicate.ingest.delivery import Part, find_parts
-from reindicate.ingest.layouts import SQL_TYPES, Layout, RawTable, read_layouts
+from reindicate.ingest.layouts import Layout, read_layouts
+from reindicate.ingest.manifest import Entry, create_tables, signature, synchronise
 from reindicate.ingest.reading import read_part
 from reindicate.ingest.recognition import NotRead, recognise
-from reindicate.sql import identifier
-from reindicate.study import StudyFolder
+from reindicate.study import Study, StudyFolder
 from reindicate.study.source import Source
 
-MANIFEST = """create table if not exists raw.files (
-    file_id integer, name varchar, role varchar, source_table varchar, signature varchar,
-    n_rows bigint
-);
-alter table raw.files add column if not exists why_not_read varchar"""
+_NAMES_ATLAS = "from study.criteria where atlas is not null"
+DELIVERIES = ("reference", "vocabulary", "claims", "cohorts")
 # What a study's folder holds besides claims, should source.path be that folder.
 OWN_NAMES = ("target", "logs", "dbt_packages", "export", "warehouse.duckdb", "results.duckdb")
 
 
-@dataclass(frozen=True)
-class Delivery:
-    role: str
-    parts: list[Part]
-    layouts: Sequence[Layout]
-
-
 def load_raw_tables(
     connection: duckdb.DuckDBPyConnection,
-    source: Source | None,
+    study: Study,
     folder: StudyFolder,
     dbt_package: Path,
     read_files: bool = True,
 ) -> None:
-    """Create every format's tables, and fill those of the study's. Call it in a transaction."""
+    """Create every format's tables, and fill those of the study's.
+
+    Call it in a transaction, after the `study` schema is loaded.
+    """
+    source = study.source
     layouts = read_layouts(dbt_package / "models" / "staging")
     if source and source.format == "custom":
         layouts |= _in_house_layout(folder)
-    connection.execute(MANIFEST)
-    _create_tables(connection, [table for layout in layouts.values() for table in layout.tables])
+    tables = [table for layout in layouts.values() for table in layout.tables]
+    create_tables(connection, [*tables, ohdsi.ENTRIES])
     if not read_files:
         return
-    deliveries = list(_deliveries(source, folder, layouts, dbt_package)) if source else []
-    _synchronise(connection, deliveries, source.date_format if source else None)
-    if source:
-        _require_tables(connection, layouts[source.format], folder.resolve(source.path))
+    if not source:
+        for delivery in DELIVERIES:
+            synchronise(connection, delivery, {})
+        return
+    if source.format != "omop" and connection.sql(_NAMES_ATLAS).fetchall():
+        raise ReindicateError(
+            "study.yml: `atlas` runs only on OMOP data; give codes, or a `cohort` file"
+        )
+    reference = [p for p in find_parts(dbt_package / "reference") if p.path.suffix != ".md"]
+    _load(connection, "reference", reference, [layouts["reference"]])
+    claims, vocabulary = layouts[source.format], layouts["vocabulary"]
+    if source.url_variable:
+        # Off-label uses are sought in the claims of all people.
+        needs_everyone = bool(study.offlabel and not study.offlabel.notes)
+        _load_from_server(connection, source, folder, claims, vocabulary, needs_everyone)
+    else:
+        _load_from_files(connection, source, folder, claims, vocabulary)
+
+
+def _load_from_files(
+    connection: duckdb.DuckDBPyConnection,
+    source: Source,
+    folder: StudyFolder,
+    claims: Layout,
+    vocabulary: Layout,
+) -> None:
+    root = folder.resolve(source.path)
+    if not root.exists():
+        raise ReindicateError(f"{root}: does not exist; correct source.path in the study")
+    parts = find_parts(root, [folder.root / name for name in OWN_NAMES])
+    _refuse_rival_schemas(parts)
+    seen = {part.path for part in parts}
+    vocabulary_parts = [p for p in _vocabulary_files(source, folder) if p.path not in seen]
+    _load(connection, "vocabulary", vocabulary_parts, [vocabulary])
+    _load(connection, "claims", parts, [claims, vocabulary], source.date_format)
+    _require_tables(connection, claims, root)
+    ohdsi.load_cohorts(connection, folder, ohdsi.FileTables(connection, parts), source.date_format)
+
+
+def _load_from_server(
+    connection: duckdb.DuckDBPyConnection,
+    source: Source,
+    folder: StudyFolder,
+    claims: Layout,
+    vocabulary: Layout,
+    needs_everyone: bool,
+) -> None:
+    with postgres.opened(source) as server:
+        parts = [
+            *_vocabulary_files(source, folder),
+            *server.vocabulary_parts(vocabulary.tables),
+        ]
+        _load(connection, "vocabulary", parts, [vocabulary])
+        if not needs_everyone:
+            server.people = postgres.people_with_disease(connection, server, folder)
+        parts = [part for table in claims.tables for part in server.parts(table)]
+        _load(connection, "claims", [*parts, *server.left_behind()], [claims], source.date_format)
+        _require_tables(connection, claims, f"PostgreSQL, schema {source.cdm_schema}")
+        ohdsi.load_cohorts(connection, folder, server, source.date_format)
+
+
+def _load(
+    connection: duckdb.DuckDBPyConnection,
+    delivery: str,
+    parts: Sequence[Part],
+    layouts: Sequence[Layout],
+    date_format: str | None = None,
+) -> None:
+    def load_part(part: Part, file_id: int) -> Entry:
+        found = recognise(connection, part, layouts)
+        if isinstance(found, NotRead):
+            return Entry(part.name, why_not_read=found.reason, is_needed=found.may_hold_data)
+        return Entry(
+            part.name, found.name, read_part(connection, part, found, file_id, date_format)
+        )
+
+    reading = signature(delivery, layouts, date_format)
+    loaders = {signature(reading, p.name, p.stamp): partial(load_part, p) for p in parts}
+    synchronise(connection, delivery, loaders)
 
 
 def _in_house_layout(folder: StudyFolder) -> dict[str, Layout]:
@@ -66,28 +134,14 @@ def _in_house_layout(folder: StudyFolder) -> dict[str, Layout]:
     return {"custom": Layout("custom", tables, ignored)}
 
 
-def _deliveries(
-    source: Source, folder: StudyFolder, layouts: dict[str, Layout], dbt_package: Path
-) -> Iterator[Delivery]:
-    claims = folder.resolve(source.path)
-    vocabulary = folder.resolve(source.vocabulary or Path("vocabulary"))
-    if not claims.exists():
-        raise ReindicateError(f"{claims}: does not exist; correct source.path in the study")
+def _vocabulary_files(source: Source, folder: StudyFolder) -> list[Part]:
+    root = folder.resolve(source.vocabulary or Path("vocabulary"))
+    if root.exists():
+        return find_parts(root, [folder.root / name for name in OWN_NAMES])
     # The default folder may be absent when the vocabulary lies among the claims.
-    if not vocabulary.exists() and source.vocabulary not in (None, Path("vocabulary")):
-        raise ReindicateError(
-            f"{vocabulary}: does not exist; correct source.vocabulary in the study"
-        )
-    own = [folder.root / name for name in OWN_NAMES]
-    claim_parts = find_parts(claims, own)
-    _refuse_rival_schemas(claim_parts)
-    seen = {part.path for part in claim_parts}
-    vocabulary_parts = find_parts(vocabulary, own) if vocabulary.exists() else []
-    reference = [p for p in find_parts(dbt_package / "reference") if p.path.suffix != ".md"]
-    vocabularies = [layouts["vocabulary"]]
-    yield Delivery("claims", claim_parts, [layouts[source.format], *vocabularies])
-    yield Delivery("vocabulary", [p for p in vocabulary_parts if p.path not in seen], vocabularies)
-    yield Delivery("reference", reference, [layouts["reference"]])
+    if source.vocabulary not in (None, Path("vocabulary")):
+        raise ReindicateError(f"{root}: does not exist; correct source.vocabulary in the study")
+    return []
 
 
 def _refuse_rival_schemas(parts: list[Part]) -> None:
@@ -99,62 +153,9 @@ def _refuse_rival_schemas(parts: list[Part]) -> None:
         )
 
 
-def _create_tables(connection: duckdb.DuckDBPyConnection, tables: list[RawTable]) -> None:
-    """A table whose declaration changed is made anew, and its files are read again."""
-    existing = dict(
-        connection.sql(
-            "select table_name, comment from duckdb_tables() "
-            "where schema_name = 'raw' and database_name = current_database()"
-        ).fetchall()
-    )
-    for table in tables:
-        if existing.get(table.name) != (declaration := fingerprint(table, _readers())):
-            name = f"raw.{identifier(table.name)}"
-            columns = ", ".join(f"{identifier(c.name)} {SQL_TYPES[c.kind]}" for c in table.columns)
-            connection.execute(
-                f"create or replace table {name} (file_id integer, {columns}); "
-                f"comment on table {name} is '{declaration}'"
-            )
-            if table.name in existing:
-                connection.execute("delete from raw.files where source_table = ?", [table.name])
-
-
-def _synchronise(
-    connection: duckdb.DuckDBPyConnection, deliveries: list[Delivery], date_format: str | None
+def _require_tables(
+    connection: duckdb.DuckDBPyConnection, layout: Layout, claims: Path | str
 ) -> None:
-    manifest = connection.sql("select signature, file_id, source_table from raw.files").fetchall()
-    loaded = {signature for signature, _, _ in manifest}
-    current = {}
-    for delivery in deliveries:
-        spelling = date_format if delivery.role == "claims" else None
-        reading = fingerprint(delivery.layouts, spelling, _readers())
-        for part in delivery.parts:
-            current[fingerprint(delivery.role, part.name, part.stamp, reading)] = delivery, part
-    for signature, file_id, table_name in manifest:
-        if signature not in current:
-            connection.execute("delete from raw.files where file_id = ?", [file_id])
-            if table_name:
-                rows = f"raw.{identifier(table_name)}"
-                connection.execute(f"delete from {rows} where file_id = ?", [file_id])
-    first_id = max((file_id for _, file_id, _ in manifest), default=0) + 1
-    new = [signature for signature in current if signature not in loaded]
-    for file_id, signature in enumerate(new, start=first_id):
-        delivery, part = current[signature]
-        found = recognise(connection, part, delivery.layouts)
-        row: list[object]
-        if isinstance(found, NotRead):
-            row = [delivery.role if found.may_hold_data else "ignored", None, None, found.reason]
-        else:
-            n_rows = read_part(connection, part, found, file_id, date_format)
-            row = [delivery.role, found.name, n_rows, None]
-        connection.execute(
-            "insert into raw.files (file_id, name, signature, role, source_table, n_rows, "
-            "why_not_read) values (?, ?, ?, ?, ?, ?, ?)",
-            [file_id, part.name, signature, *row],
-        )
-
-
-def _require_tables(connection: duckdb.DuckDBPyConnection, layout: Layout, claims: Path) -> None:
     filled = {
         name
         for (name,) in connection.sql(
@@ -168,9 +169,3 @@ def _require_tables(connection: duckdb.DuckDBPyConnection, layout: Layout, claim
                 f"{claims}: has no {need} in the {layout.name} layout; add a file such as "
                 f"{' or '.join(table.example for table in tables)}, or correct source.format"
             )
-
-
-@cache
-def _readers() -> str:
-    """The readers' code is part of each file's signature, so that an upgrade reads it again."""
-    return files_fingerprint(Path(__file__).parent, "**/*.py")

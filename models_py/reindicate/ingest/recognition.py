@@ -19,6 +19,7 @@ NOT_DATA = re.compile(
     r"|ipynb|sh|bat|jar|md5|sha\d*|crc|wal|sas7bndx|sas7bcat)"
     r"|(readme|licen[cs]e)(\.txt)?|_[^.]*|thumbs\.db"
 )
+NOT_NEEDED = "a table that is not needed"
 LONGEST_NOTE_BYTES = 100_000
 
 
@@ -72,14 +73,14 @@ def _by_name(labels: list[str], layouts: Sequence[Layout]) -> RawTable | NotRead
     for label in labels:
         for layout in layouts:
             for table in layout.tables:
-                if _is_named(table.files, label):
+                if is_named(table.files, label):
                     return table
-            if _is_named(layout.ignored, label):
-                return NotRead("a table that is not needed")
+            if is_named(layout.ignored, label):
+                return NotRead(NOT_NEEDED)
     return None
 
 
-def _is_named(pattern: str, label: str) -> bool:
+def is_named(pattern: str, label: str) -> bool:
     """A schema may come before the name, and a year or part number after it."""
     return bool(pattern and re.fullmatch(rf"(?:.*\.)?(?:{pattern})[^a-z]*", label))
 

@@ -30,6 +30,13 @@ class CodeSet(Criterion):
     def _needs_codes(self) -> Self:
         if not all(criterion.names_records for criterion in self.any_of):
             raise ValueError(f"{self.name!r} has an entry of any_of with no codes; remove it")
+        for each in self.criteria:
+            is_narrowed = {self.setting, self.position, each.setting, each.position} != {"any"}
+            if (each.atlas or each.cohort) and is_narrowed:
+                raise ValueError(
+                    f"{self.name!r}: setting and position cannot narrow a cohort; "
+                    "put them into its definition"
+                )
         if not (self.criteria or self.is_everyone):
             other = ", or write `disease: everyone`" if isinstance(self, Disease) else ""
             raise ValueError(f"{self.name!r} has no codes; {GIVE_RECORDS}{other}")

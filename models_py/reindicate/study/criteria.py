@@ -6,12 +6,24 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from reindicate.study.codes import Icd9Codes, Icd10Codes, LoincCodes, ProcedureCodes
+from reindicate.study.cohort_table import CohortTableOrFile
 from reindicate.study.section import Section
 
 ConceptId = Annotated[int, Field(gt=0, lt=2**63)]
 DrugTerm = Annotated[str, Field(min_length=1)]
 MAX_DAYS = 36_525
-RECORD_KEYS = ("icd9", "icd10", "concepts", "file", "procedures", "drugs", "measurement", "death")
+RECORD_KEYS = (
+    "icd9",
+    "icd10",
+    "concepts",
+    "file",
+    "procedures",
+    "drugs",
+    "measurement",
+    "death",
+    "atlas",
+    "cohort",
+)
 
 
 class Measurement(Section):
@@ -56,6 +68,10 @@ class Criterion(Section):
     """Results of a laboratory test."""
     death: bool = False
     """Death from any cause."""
+    atlas: Path | None = None
+    """An ATLAS cohort definition (JSON), run on OMOP data. Each entry is an event."""
+    cohort: CohortTableOrFile | None = None
+    """A cohort that is already built, in OMOP's `cohort` table or a file of it."""
     setting: Literal["any", "inpatient"] = "any"
     """Which diagnoses and procedures count."""
     position: Literal["any", "primary"] = "any"
@@ -72,6 +88,12 @@ class Criterion(Section):
     @property
     def names_records(self) -> bool:
         return any(getattr(self, key) for key in RECORD_KEYS)
+
+    @model_validator(mode="after")
+    def _names_one_cohort(self) -> Self:
+        if self.atlas and self.cohort:
+            raise ValueError("gives both atlas and cohort; put each under any_of")
+        return self
 
     @model_validator(mode="after")
     def _claims_can_confirm(self) -> Self:

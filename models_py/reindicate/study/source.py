@@ -2,7 +2,7 @@
 
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
@@ -28,6 +28,13 @@ class Source(Section):
     """The layout of the delivery. `custom` is read by staging models in the study's `models`."""
     path: Path = Path("claims")
     """The folder of claims files, or a DuckDB database."""
+    url_variable: str | None = None
+    """For OMOP in PostgreSQL, instead of `path`: the name of the environment variable that holds
+    `postgresql://user:password@host/database`."""
+    cdm_schema: str = Field("public", min_length=1)
+    """The server's schema that holds the CDM."""
+    vocabulary_schema: str | None = None
+    """The server's schema that holds the vocabulary. By default, `cdm_schema`."""
     vocabulary: Path | None = None
     """An Athena export, RxNorm's RRF release or crosswalk files. Defaults to `vocabulary`; an
     OMOP source may bring its own."""
@@ -56,6 +63,26 @@ class Source(Section):
     memory_limit_gb: float | None = Field(None, ge=0.25)
     """Memory that building cohorts may use: 6, or less on a small machine. Beyond it, work spills
     to the study's folder."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_server_holds_omop(cls, values: Any) -> Any:
+        if not isinstance(values, dict) or not values.get("url_variable"):
+            return values
+        # The study's settings are published, so they must hold no password.
+        if not str(values["url_variable"]).strip().isidentifier():
+            raise ValueError("url_variable: give the name of an environment variable, not the URL")
+        return {"format": "omop"} | values
+
+    @model_validator(mode="after")
+    def _is_a_folder_or_a_server(self) -> Self:
+        if self.url_variable and (self.format != "omop" or self.path != Path("claims")):
+            raise ValueError(
+                "url_variable reads OMOP from a server; remove path, and set format: omop"
+            )
+        if not self.url_variable and (self.cdm_schema != "public" or self.vocabulary_schema):
+            raise ValueError("the schemas would be ignored; set url_variable, or remove them")
+        return self
 
     @model_validator(mode="after")
     def _window_runs_forwards(self) -> Self:

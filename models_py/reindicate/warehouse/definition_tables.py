@@ -43,6 +43,8 @@ CRITERIA = {
     "above": pl.Float64,
     "below": pl.Float64,
     "unit": pl.String,
+    "atlas": pl.String,
+    "cohort_table": pl.String,
 }
 CODE_SET_ITEMS = {
     "code_set_id": pl.Int32,
@@ -119,12 +121,19 @@ def _criteria(
     for position, criterion in enumerate(code_set.criteria, start=1):
         rules = _rules(code_set, criterion, position)
         yield (
-            rules | {"is_death": criterion.death},
+            rules | {"is_death": criterion.death} | _cohort(criterion),
             code_set_items(criterion, folder),
             criterion.drugs,
         )
         if test := criterion.measurement:
             yield rules | dict(test) | {"is_measurement": True}, measurement_items(test), []
+
+
+def _cohort(criterion: Criterion) -> Row:
+    return {
+        "atlas": criterion.atlas and str(criterion.atlas),
+        "cohort_table": criterion.cohort and criterion.cohort.model_dump_json(),
+    }
 
 
 def _rules(code_set: CodeSet, criterion: Criterion, position: int) -> Row:

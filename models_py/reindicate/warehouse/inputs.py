@@ -26,7 +26,7 @@ def load_inputs(
         for schema in SCHEMAS:
             connection.execute(f"create schema if not exists {schema}")
         load_study_tables(connection, study, folder)
-        load_raw_tables(connection, study.source, folder, DBT_PACKAGE, read_claims)
+        load_raw_tables(connection, study, folder, DBT_PACKAGE, read_claims)
         create_stored_tables(connection)
         connection.execute(
             "create table if not exists raw.build (fingerprint varchar, is_complete boolean)"

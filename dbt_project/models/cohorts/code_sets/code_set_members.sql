@@ -25,6 +25,9 @@ members as (
     union
     select criterion_id, 'death' as domain, 0 as code_id from criteria
     where is_death
+    union
+    select criterion_id, 'cohort' as domain, criterion_id as code_id from criteria
+    where coalesce(atlas, cohort_table) is not null
 )
 
 select criteria.code_set_id, members.*

@@ -25,3 +25,22 @@ inner join {{ source('study', 'criteria') }} as criteria
     on terms.criterion_id = criteria.criterion_id
 inner join {{ source('study', 'code_sets') }} as code_sets
     on criteria.code_set_id = code_sets.code_set_id
+union
+select
+    code_sets.role,
+    code_sets.name,
+    if(criteria.atlas is null, 'cohort', 'atlas') as system,
+    concat_ws(
+        ' ',
+        parse_filename(criteria.atlas),
+        parse_filename(json_extract_string(criteria.cohort_table, 'file')),
+        json_extract_string(criteria.cohort_table, 'table'),
+        json_extract_string(criteria.cohort_table, 'id')
+    ) as first_code,
+    first_code as last_code,
+    false as includes_descendants,
+    false as is_excluded
+from {{ source('study', 'criteria') }} as criteria
+inner join {{ source('study', 'code_sets') }} as code_sets
+    on criteria.code_set_id = code_sets.code_set_id
+where coalesce(criteria.atlas, criteria.cohort_table) is not null

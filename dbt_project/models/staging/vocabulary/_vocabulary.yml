@@ -48,6 +48,7 @@ sources:
             tabs_are_quoted: false
             needs: {concept_id_1: integer, concept_id_2: integer, relationship_id: text}
             takes: {invalid_reason: text}
+            keeps_on_server: true
             keep: >-
               concept_id_1 != concept_id_2 and coalesce(invalid_reason, '') not in ('D', 'U')
               and relationship_id in (

@@ -14,16 +14,10 @@ billed_drugs as (
 ),
 
 coded as (
-    select concept_id, concept_code, valid_start_date, valid_end_date from concepts
-    where vocabulary_id = 'NDC'
-    union all
-    select
-        concepts.concept_id,
-        concepts.concept_code,
-        concepts.valid_start_date,
-        concepts.valid_end_date
-    from concepts
-    semi join billed_drugs on concepts.concept_id = billed_drugs.concept_id
+    select * from concepts
+    where
+        vocabulary_id = 'NDC'
+        or concept_id in (select billed_drugs.concept_id from billed_drugs)
 )
 
 select

@@ -47,19 +47,25 @@ def list_members(path: Path) -> list[Member]:
 
 @contextmanager
 def unpacked(path: Path, member: Member, scratch: str | None) -> Iterator[Path]:
-    """Yield a private copy of a member. Errors about the copy name the member instead."""
-    with TemporaryDirectory(dir=scratch) as folder:
-        copy = Path(folder) / PurePosixPath(member.name).name
+    with private_copy(PurePosixPath(member.name).name, f"{path}/{member.name}", scratch) as copy:
         with _explained(path):
             if is_workbook(path):
                 _save_sheet(path, member.name.removesuffix(".csv"), copy)
             else:
                 with zipfile.ZipFile(path) as archive, copy.open("wb") as file:
                     shutil.copyfileobj(archive.open(member.name), file, 1 << 20)
+        yield copy
+
+
+@contextmanager
+def private_copy(name: str, origin: str, scratch: str | None) -> Iterator[Path]:
+    """Yield the path for a temporary copy. Errors about the copy name its origin instead."""
+    with TemporaryDirectory(dir=scratch) as folder:
+        copy = Path(folder) / name
         try:
             yield copy
         except ReindicateError as error:
-            raise ReindicateError(str(error).replace(str(copy), f"{path}/{member.name}")) from None
+            raise ReindicateError(str(error).replace(str(copy), origin)) from None
 
 
 def checksum(path: Path) -> int:

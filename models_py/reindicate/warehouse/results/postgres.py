@@ -1,13 +1,13 @@
 """Send the published tables to PostgreSQL, in one transaction."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection
 
-from reindicate.errors import ReindicateError, require_extra
+from reindicate.errors import ReindicateError
+from reindicate.postgres import connect_postgres
 from reindicate.sql import identifier
 from reindicate.study import StudyFolder
 from reindicate.study.publish import Postgres
@@ -23,38 +23,9 @@ from reindicate.warehouse.stored.schema import published_models
 if TYPE_CHECKING:
     from adbc_driver_manager.dbapi import Connection, Cursor
 
-CONNECT_SECONDS = 15
-# The driver's own words can quote the URL, and so the password: only these are passed on.
-CONNECTION_PROBLEMS = {
-    "authentication failed": "the user or password was refused",
-    "no password supplied": "the server wants a password",
-    "pg_hba.conf": "the server does not admit this user from this host",
-    "does not exist": "the database or user does not exist",
-    "could not translate host": "the host is unknown",
-    "Is the server running": "no server answers there",
-    "timeout expired": "no server answers there",
-}
 
-
-def connect_postgres(target: Postgres) -> "Connection":
-    require_extra("postgres", "adbc_driver_postgresql")
-    from adbc_driver_postgresql import dbapi
-
-    url = os.environ.get(target.url_variable)
-    if not url:
-        raise ReindicateError(
-            f"study.yml: publish.postgres needs the environment variable {target.url_variable}; "
-            "set it to postgresql://user:password@host/database"
-        )
-    if "connect_timeout" not in url and "PGCONNECT_TIMEOUT" not in os.environ:
-        separator = " " if "://" not in url else "&" if "?" in url else "?"
-        url += f"{separator}connect_timeout={CONNECT_SECONDS}"
-    try:
-        return dbapi.connect(url)
-    except dbapi.Error as error:
-        causes = [cause for sign, cause in CONNECTION_PROBLEMS.items() if sign in str(error)]
-    cause = causes[0] if causes else "the URL is malformed or was refused"
-    raise ReindicateError(f"PostgreSQL: {cause}; correct {target.url_variable}")
+def connect_target(target: Postgres) -> "Connection":
+    return connect_postgres(target.url_variable, "publish.postgres")
 
 
 def publish_postgres(folder: StudyFolder, target: Postgres) -> None:
@@ -74,7 +45,7 @@ def remove_from_postgres(target: Postgres, run_id: str) -> None:
 
 @contextmanager
 def _transaction(target: Postgres) -> Iterator["Cursor"]:
-    with connect_postgres(target) as server, server.cursor() as cursor:
+    with connect_target(target) as server, server.cursor() as cursor:
         try:
             cursor.execute("select pg_advisory_xact_lock(hashtext($1))::text", [target.schema_name])
             yield cursor
