@@ -82,8 +82,25 @@ if(
 {%- endmacro %}
 
 {% macro published_balance() -%}
+{#
+    A mean of log(1 + days) can rest on a few people, and be solved for them. One person adds
+    under 6 to its total, since a baseline is about a year.
+#}
+{%- set with_small_totals -%}
+(
+    select
+        balance.*,
+        {% for arm in ['users', 'comparators'] %}
+        ends_with(covariate, '(log)') and mean_{{ arm }} > 0
+            and mean_{{ arm }} * trial_n_{{ arm }} < 6 * min_cell_count{{ '' if loop.last else ' or' }}
+        {% endfor %} as has_small_total
+    from {{ stored(model.name) }} as balance
+    inner join {{ ref('disclosure_limits') }} as limits using (run_id)
+    left join {{ ref('trial_arms') }} as trials using ({{ trial_key() }})
+)
+{%- endset -%}
 with balance as (
-    {{ published(of_trial=true) }}
+    {{ published(with_small_totals, of_trial=true) }}
 ),
 
 remade as (

@@ -214,6 +214,21 @@ def test_studies_of_different_questions_are_refused(site, tmp_path, capsys, chan
     assert not (tmp_path / "out").exists()
 
 
+def test_two_studies_of_the_same_claims_are_one_database(site, tmp_path, capsys):
+    users = {"n_users": 900, "events_users": 85, "person_years_users": 1450, "standard_error": 0.01}
+    first, again, other = (
+        site(name, {"aspirin": estimate(ratio, 0.1, risk_difference=difference, **users | changes)})
+        for name, ratio, difference, changes in [
+            ("first", 0.7, -0.030, {}),
+            ("again", 0.71, -0.029, {}),
+            ("other", 0.72, -0.029, {"person_years_users": 1460}),
+        ]
+    )
+    assert main(["combine", first, again, "--out", str(tmp_path / "out")]) == 1
+    assert "with the same users" in capsys.readouterr().err
+    assert main(["combine", first, other, "--out", str(tmp_path / "out")]) == 0
+
+
 def test_a_studys_own_results_are_never_replaced(site, published, capsys):
     files = [site(name, {"aspirin": estimate(r, 0.1)}) for name, r in [("a", 0.7), ("b", 0.8)]]
     before = published.results.read_bytes()

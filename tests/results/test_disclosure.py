@@ -117,6 +117,21 @@ def test_a_count_of_index_dates_is_judged_by_the_people_behind_it(studies, publi
     assert query(published, shown).rows() == [(None, None), (15, 0.25)]
 
 
+def test_a_mean_that_rests_on_a_few_people_is_hidden(published):
+    name = {"covariate": "Inpatient days in baseline (log)", "domain": "person"}
+    means = {"one day": np.log(2) / 1000, "none": 0.0, "many": 0.2}
+    store(
+        published,
+        effect_estimates=[trial(drug, **arms()) for drug in means],
+        covariate_balance=[
+            trial(drug, **name, mean_users=mean, mean_comparators=0.3, smd_before=0.5)
+            for drug, mean in means.items()
+        ],
+    )
+    shown = "select mean_users, smd_before from latest_covariate_balance order by drug_id"
+    assert query(published, shown).rows() == [(0.2, 0.5), (0, 0.5), (None, None)]
+
+
 def test_a_run_meets_the_stricter_settings(published):
     def users_and_events(run_id):
         shown = "select n_users, events_users from effect_estimates where run_id = ? order by all"

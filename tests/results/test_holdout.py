@@ -153,6 +153,9 @@ def test_a_screen_of_everyone_cannot_be_confirmed_and_taints_a_later_holdout(scr
             [json.dumps(settings)],
         )
     assert freeze_screen(screened, load_study(screened.study_file)).opening["was_screened"]
+    with duckdb.connect(screened.results) as results:
+        results.execute("delete from runs where run_id != 'later'")
+    assert freeze_screen(screened, load_study(screened.study_file)).opening["was_screened"]
 
 
 @pytest.mark.parametrize(("risk", "difference"), [(0.5, -0.25), (0.1, -0.02), (0.01, -0.005)])

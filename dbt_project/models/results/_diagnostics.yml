@@ -140,20 +140,20 @@ models:
       - name: mean_users
         data_type: double
         meta:
-          hidden_if: hides_n_with_users
+          hidden_if: hides_n_with_users or has_small_total is true
           share_of: &users_if_yes_or_no "if(n_with_users is null, null, trial_n_users)"
         description: Mean in users.
       - name: mean_comparators
         data_type: double
         meta:
-          hidden_if: hides_n_with_comparators
+          hidden_if: hides_n_with_comparators or has_small_total is true
           share_of: &comparators_if_yes_or_no "if(n_with_comparators is null, null, trial_n_comparators)"
         description: Mean in comparators.
       - name: weighted_mean_users
         data_type: double
         meta:
           # Weighting makes the arms alike, so either weighted mean tells of both.
-          hidden_if: &hides_either hides_n_with_users or hides_n_with_comparators
+          hidden_if: &hides_either hides_n_with_users or hides_n_with_comparators or has_small_total is true
           share_of: *users_if_yes_or_no
         description: Weighted mean in users.
       - name: weighted_mean_comparators

@@ -100,6 +100,8 @@ def _problems(first: Database, second: Database) -> Iterator[str]:
         yield f"both are the database {first.name!r} (if they differ, set source.name in each)"
     elif (ratios := _ratios(first)) and ratios == _ratios(second):
         yield f"{first.name!r} and {second.name!r} are the same database, with the same estimates"
+    elif _have_same_users(first, second):
+        yield f"{first.name!r} and {second.name!r} are the same database, with the same users"
     for subject, own in first.question.items():
         if str(own).casefold() != str(other := second.question[subject]).casefold():
             yield f"they differ in {subject} ({own!r} against {other!r})"
@@ -113,6 +115,17 @@ def _problems(first: Database, second: Database) -> Iterator[str]:
 def _ratios(database: Database) -> set[tuple[Any, ...]]:
     columns = ["risk_ratio", "rr_ci_lower", "calibrated_risk_ratio", "calibrated_ci_lower"]
     return set(database.trials.drop_nulls("risk_ratio").select("drug_name", *columns).rows())
+
+
+def _have_same_users(first: Database, second: Database) -> bool:
+    """Two studies of the same claims can differ a little in their estimates, by seed or by pool."""
+    shared = first.trials.join(second.trials, ["drug_name", "outcome"], suffix="_other")
+    users = ("n_users", "events_users", "person_years_users")
+    is_same = pl.all_horizontal(pl.col(name) == pl.col(f"{name}_other") for name in users)
+    gap = (pl.col("risk_difference") - pl.col("risk_difference_other")).abs()
+    # Two databases would differ by about a whole standard error.
+    is_close = (gap / pl.col("standard_error")).median() < 0.5
+    return bool(shared.drop_nulls(users).select(is_same.all() & is_close).item())
 
 
 def _shared_systems(

@@ -122,7 +122,7 @@ class Balance:
 
 def flag_shares(population: Population, weights: Weights) -> Array:
     """Arms by covariates by recency bins: the weighted share seen that recently."""
-    shares = np.zeros((2, len(population.design.dense)), np.float32)
+    shares = np.zeros((2, len(population.design.dense)))
     shares[:, population.positions] = weights.shares
     return np.stack([population.design.flag_totals(share) for share in shares])
 

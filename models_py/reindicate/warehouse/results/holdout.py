@@ -87,7 +87,6 @@ def freeze_screen(folder: StudyFolder, study: Study) -> FrozenScreen:
         code_sets = results.sql("from latest_code_sets").pl()
         n_published = _last_opening_number(results)
 
-    screened = runs.filter(pl.col("kind").is_in(["screen", ONE_DRUG]))["study"]
     confirmed = runs.filter(kind="confirm")["study"]
     present = study.model_dump(mode="json")
     assert settings
@@ -95,7 +94,7 @@ def freeze_screen(folder: StudyFolder, study: Study) -> FrozenScreen:
         "screen_run_id": screens["run_id"][-1],
         "holdout": share,
         "opening_number": max(n_published, len(list(folder.private("openings").iterdir()))) + 1,
-        "was_screened": any(_holdout(json.loads(each)) < share for each in screened),
+        "was_screened": min(remember_holdouts(folder)) < share,
         "changed_since_screen": changed_settings(settings, present),
         "changed_since_last_opening": changed_settings(json.loads(confirmed[-1]), settings)
         if len(confirmed)
@@ -112,6 +111,18 @@ def freeze_screen(folder: StudyFolder, study: Study) -> FrozenScreen:
 def count_opening(folder: StudyFolder, run_id: str) -> None:
     """Also outside the results, so that removing a run does not close the holdout again."""
     (folder.private("openings") / run_id).touch()
+
+
+def remember_holdouts(folder: StudyFolder) -> list[float]:
+    """The shares that screens have held out. They are kept when those screens are removed."""
+    markers = folder.private("holdouts")
+    with open_results(folder) as results:
+        screens = results.sql(
+            "select study from runs where kind in ('screen', ?)", params=[ONE_DRUG]
+        )
+        for (settings,) in screens.fetchall():
+            (markers / str(_holdout(json.loads(settings)))).touch()
+    return [float(marker.name) for marker in markers.glob("[0-9]*")]
 
 
 def changed_settings(before: dict[str, Any], after: dict[str, Any]) -> str | None:
