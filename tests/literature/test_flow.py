@@ -7,7 +7,7 @@ import shutil
 import numpy as np
 import polars as pl
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from reindicate.errors import ReindicateError
 from reindicate.evidence.literature import abstracts, write_simulated_literature
@@ -237,12 +237,29 @@ def test_the_map_page_draws_searches_and_asks_for_nothing(folder):
         points = page.locator(".scatterlayer .point")
         points.first.wait_for()
         assert points.count() == 24
-        assert "N Nervous system" in page.locator(".legendtext").all_text_contents()
+        assert "Nervous system (N)" in page.locator(".legendtext").all_text_contents()
         points.first.hover(force=True)
-        assert "abstracts" in page.locator(".hovertext").text_content()
+        assert re.search(r"\w \([A-Z]\)", page.locator(".hovertext").text_content())
         page.fill("#search", "<IMG")
         assert page.locator(".annotation-text").text_content() == ODD_NAME
         assert page.inner_text("#found") == "1 found"
+
+        # The keyboard reaches a neighbour, and the map moves to it.
+        assert page.inner_text("#card b") == ODD_NAME
+        page.keyboard.press("Tab")
+        neighbour = page.evaluate("document.activeElement.textContent")
+        page.keyboard.press("Enter")
+        expect(page.locator(".annotation-text")).to_have_text(neighbour)
+        assert page.inner_text("#card b") == neighbour
+        offset = """() => {
+            const {annotations: [{x}], xaxis: {range: [left, right]}} = figure.layout;
+            return x - (left + right) / 2;
+        }"""
+        assert page.evaluate(offset) == pytest.approx(0, abs=1e-6)
+
+        page.set_viewport_size({"width": 360, "height": 740})
+        expect(page.locator(".legendtext")).to_have_count(0)
+        expect(page.get_by_text("Colours")).to_be_visible()
     assert (len(requests), errors) == (1, [])
 
 

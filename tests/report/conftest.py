@@ -1,4 +1,5 @@
 import shutil
+from contextlib import ExitStack
 
 import duckdb
 import polars as pl
@@ -91,16 +92,17 @@ def browser():
 def visit(browser):
     """Open a report. The test fails if the page logs anything or asks for anything else."""
     complaints = []
-    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
+    with ExitStack() as contexts:
 
-        def open_report(folder, anchor=""):
+        def open_report(folder, **device):
             address = folder.report.as_uri()
-            page = context.new_page()
+            device = {"viewport": {"width": 1280, "height": 900}, **device}
+            page = contexts.enter_context(browser.new_context(**device)).new_page()
             page.on("console", lambda message: complaints.append(message.text))
             page.on("pageerror", complaints.append)
             page.on("dialog", complaints.append)
             page.on("request", lambda asked: asked.url == address or complaints.append(asked.url))
-            page.goto(address + anchor)
+            page.goto(address)
             return page
 
         yield open_report

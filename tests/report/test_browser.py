@@ -1,10 +1,14 @@
 """The report in Chromium. The `visit` fixture fails on any console message or request."""
 
 import csv
+import re
+from itertools import pairwise
+from operator import itemgetter
 from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
+from pypdf import PdfReader
 
 from reindicate.warehouse.results.reading import result_tables
 from tests.report.reading import query
@@ -54,12 +58,28 @@ def test_sorting_searching_opening_a_drug_and_saving(published, visit):
     expect(panel.locator(".plot .point").first).to_be_attached()
 
     curves = saved(page, panel.get_by_role("button", name="Save SVG").first)
-    assert curves.suggested_filename == f"{drug['drug_name']}-risk-curves.svg"
-    assert "Days since starting the drug" in ElementTree.parse(curves.path()).getroot().itertext()
+    assert curves.suggested_filename == f"simulated-{drug['drug_name']}-risk-curves.svg"
+    labels = " ".join(ElementTree.parse(curves.path()).getroot().itertext())
+    title = f"{drug['drug_name']}: Risk curves"
+    for words in (
+        title,
+        drug["outcome"],
+        "Simulated data",
+        "Comparators",
+        "95% bands",
+        "Days since",
+    ):
+        assert words in labels
     baseline = saved(page, panel.get_by_role("button", name="Save baseline table"))
     rows = list(csv.DictReader(baseline.path().read_text("utf-8-sig").splitlines()))
-    assert rows[0]["Drug"] == drug["drug_name"]
+    assert (rows[0]["Drug"], rows[0]["Simulated"]) == (drug["drug_name"], "yes")
     assert "Age, mean" in [row["Characteristic"] for row in rows]
+
+    characteristics = panel.locator(".part", has_text="Baseline characteristics")
+    characteristics.get_by_role("button", name="Users", exact=True).click()
+    cells = characteristics.locator("tbody td:nth-child(2)").all_inner_texts()
+    counts = [float(cell.split()[0].replace(",", "")) for cell in cells if cell[0].isdigit()]
+    assert counts == sorted(counts)
 
     page.keyboard.press("Escape")
     expect(panel).to_be_hidden()
@@ -84,7 +104,7 @@ def test_names_stay_text_everywhere(edited, visit):
     page = visit(edited(rename))
     assert page.title().startswith(HOSTILE)
     page.locator("#page").evaluate(DRAW_ALL)
-    for section in ("#answer article", "#literature"):
+    for section in ("#answer article", "#literature", "#offlabel"):
         page.locator(f"{section} a[href^='#']").first.click()
         expect(page.locator("#panel h2")).to_contain_text(HOSTILE)
         expect(page.locator("dialog")).to_be_visible()
@@ -96,14 +116,147 @@ def test_names_stay_text_everywhere(edited, visit):
     assert any(label.startswith("</script><img src=x") for label in labels)
 
 
-@pytest.mark.parametrize("anchor", ["", "#trial-1"])
-def test_it_fits_a_phone_and_prints_its_figures(published, visit, anchor):
-    page = visit(published, anchor)
-    root = page.locator("dialog" if anchor else "html")
-    expect(root.locator("figure").first).to_be_visible()
-    page.set_viewport_size({"width": 360, "height": 740})
-    assert root.evaluate("root => root.scrollWidth") <= 360
-    plots = page.locator("#panel .plot:visible" if anchor else "main .plot:visible")
-    assert plots.locator(".svg-container").count() < plots.count()
-    assert page.pdf().startswith(b"%PDF")
-    assert plots.locator(".svg-container").count() == plots.count()
+def test_search_keeps_to_names_takes_a_typed_minus_and_survives_back(published, visit):
+    page = visit(published)
+    evidence = page.locator("#evidence .table").first
+    [row, *_] = query(published, "from candidate_evidence where nearest_treatment is not null")
+    evidence.get_by_role("searchbox").fill(row["nearest_treatment"])
+    names = evidence.locator("tbody tr:visible td:nth-child(2)").all_inner_texts()
+    assert {row["nearest_treatment"] in name for name in names} == {True}
+
+    trials = page.locator("#trials")
+    effect = page.locator(".card .effect").first.inner_text().split()[0]
+    trials.get_by_role("searchbox").fill(effect.replace("\N{MINUS SIGN}", "-"))
+    shown = trials.locator("tbody tr:visible").all_inner_texts()
+    assert {effect in text for text in shown} == {True}
+    page.goto("about:blank")
+    page.go_back()
+    expect(trials.locator("tbody tr:visible")).to_have_count(len(shown))
+
+
+def test_a_link_names_its_trial_and_closing_leaves_no_trace(published, edited, visit):
+    [first, *_, last] = query(
+        published,
+        "from effect_estimates where is_primary and level = 'ingredient' order by drug_id",
+    )
+    page = visit(edited(f"delete from effect_estimates where drug_id = '{first['drug_id']}'"))
+    panel, title = page.locator("#panel"), page.title()
+
+    def follow(row):
+        names = (row[key] for key in ("drug_name", "outcome", "comparator", "propensity_model"))
+        anchor = "/".join(["trial", *names]).replace(" ", "+")
+        page.evaluate("anchor => { location.hash = anchor }", anchor)
+
+    follow(first)
+    expect(panel).to_contain_text(f"{first['drug_name']}, {first['outcome']}")
+    expect(panel.locator("h2")).to_have_text("Not in this report")
+    follow(last)
+    expect(panel.locator("h2")).to_have_text(last["drug_name"])
+    expect(page.locator(".bar")).to_contain_text(last["drug_name"])
+    assert page.title().startswith(last["drug_name"])
+
+    page.keyboard.press("Space")
+    page.wait_for_function("() => document.querySelector('dialog').scrollTop > 0")
+    page.mouse.move(400, 400)
+    page.mouse.down()
+    page.mouse.move(5, 420)
+    page.mouse.up()
+    expect(panel).to_be_visible()
+
+    page.mouse.click(5, 420)
+    page.wait_for_function("() => !location.hash")
+    assert page.title() == title
+    page.go_back()
+    assert page.url == "about:blank"
+
+
+def test_no_bar_of_attention_leaves_its_row(edited, visit):
+    """A stream with few, distant rows made Plotly draw thick bars."""
+    folder = edited(
+        "update attention set stream = if(position % 5 = 0, 'drugs', 'diagnoses'), "
+        "label = position::varchar, attention_share = 0.1 / position where kind = 'code'"
+    )
+    page = visit(folder)
+    page.locator("#trials a", has_text=re.compile(r"^[a-z]+$")).first.click()
+    plot = page.locator("figure", has_text="Attention by code").locator(".plot")
+    plot.evaluate("draw")
+    bars = sorted(
+        (bar.bounding_box() for bar in plot.locator(".point path").all()), key=itemgetter("y")
+    )
+    assert len(bars) > 10
+    assert all(above["y"] + above["height"] <= below["y"] + 1 for above, below in pairwise(bars))
+
+
+@pytest.mark.parametrize(("width", "height"), [(1366, 700), (360, 740)])
+def test_the_first_screen_has_every_effect_size(edited, visit, width, height):
+    folder = edited(
+        "update effect_estimates set direction = null, verdict = 'no_clear_effect'",
+        """
+        update effect_estimates set direction = 'benefit',
+            verdict = if(rowid % 3 = 0, 'doubtful', 'candidate')
+        where rowid in (
+            select rowid from effect_estimates
+            where is_primary and status = 'ok' and level = 'ingredient' order by rowid limit 6
+        )
+        """,
+    )
+    page = visit(folder, viewport={"width": width, "height": height})
+    effects = page.locator(".card.candidate .effect").all()
+    assert len(effects) >= 3
+    for effect in effects:
+        expect(effect).to_be_in_viewport(ratio=1, timeout=1000)
+    assert page.locator("html").evaluate("root => root.scrollWidth") <= width
+    expect(
+        page.locator(".findings", has=page.locator(".doubtful")).locator("h3").first
+    ).to_contain_text("Doubtful")
+    assert page.locator("#answer").text_content().count("It is a lead, not proof") == 2
+
+
+def test_on_a_phone_a_swipe_opens_nothing_and_a_tap_does(published, visit):
+    page = visit(published, viewport={"width": 360, "height": 740}, has_touch=True, is_mobile=True)
+    plot = page.locator("#answer .plot").first
+    plot.evaluate("draw")
+    touches = page.context.new_cdp_session(page)
+
+    def touch(*moves):
+        point = plot.locator(".point").first
+        point.evaluate("point => point.scrollIntoView({block: 'center', inline: 'center'})")
+        box = point.bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        for kind, down in [("touchStart", 0), *(("touchMove", each) for each in moves)]:
+            points = [{"x": x, "y": y + down}]
+            touches.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        touches.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    touch(-20, -40, -20, 0)
+    page.wait_for_timeout(400)
+    assert page.evaluate("location.hash") == ""
+    touch()
+    expect(page.locator("#panel figure").first).to_be_visible()
+    assert page.locator("dialog").evaluate("root => root.scrollWidth") <= 360
+
+
+@pytest.mark.parametrize("link", [None, "#trials a"])
+def test_print_repeats_headings_and_keeps_labels_legible(published, visit, tmp_path, link):
+    page = visit(published)
+    if link:
+        page.locator(link).first.click()
+        expect(page.locator("#panel figure").first).to_be_visible()
+    heading = "SMD, weighted" if link else "Hazard ratio"
+    # Enough rows to run over a page.
+    page.locator("table", has_text=heading).last.evaluate(
+        "t => { for (const _ of Array(90)) t.tBodies[0].append(t.rows[1].cloneNode(true)) }"
+    )
+    page.pdf(path=tmp_path / "printed.pdf", format="A4", prefer_css_page_size=True)
+    sizes = []
+
+    def measure(text, placing, scaling, font, size):
+        if text.startswith(("Days since starting", "Risk difference per 100 people")):
+            sizes.append(size * abs(placing[0] * scaling[0]))
+
+    pages = [
+        each.extract_text(visitor_text=measure)
+        for each in PdfReader(tmp_path / "printed.pdf").pages
+    ]
+    assert sum(heading in " ".join(text.split()) for text in pages) >= 2
+    assert min(sizes) >= 8

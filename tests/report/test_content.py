@@ -47,7 +47,7 @@ def test_it_opens_with_the_candidates(published, report):
     assert [section.get("id") for section in report.iter("section")][:3] == [
         "answer", "evidence", "trials"
     ]  # fmt: skip
-    cards = [text(card) for card in report.xpath("//article//h3/a")]
+    cards = [text(card) for card in report.xpath("//article/h4/a")]
     assert sorted(cards) == sorted(row["drug_name"] for row in candidates)
     assert "Simulated data" in text(report, "//main")
     assert "not clinical advice" in text(report, "//header")
@@ -100,7 +100,7 @@ def test_the_forest_plot_draws_exactly_the_sound_estimates(edited):
 
 
 def test_a_drug_opens_to_all_its_evidence(report):
-    anchor = report.xpath("//article//a[not(../small)]/@href")[0][1:]
+    anchor = report.xpath("//article/h4/a[not(../small)]/@href")[0][1:]
     panel = panels(report)[anchor]
     assert {title for title, _ in figures(panel)} == {
         "Risk curves", "Sensitivity analyses", "Subgroups", "Covariate balance",
@@ -109,6 +109,31 @@ def test_a_drug_opens_to_all_its_evidence(report):
     }  # fmt: skip
     assert "Who were the comparators?" in text(panel)
     assert "Users had fewer outcomes" in text(panel)
+
+
+def test_each_drug_has_one_place_that_every_section_leads_to(published, report):
+    opened = panels(report)
+    for row in query(published, f"{PRIMARY} and direction = 'benefit' and level = 'ingredient'"):
+        page = opened[f"drug/{row['drug_name']}"]
+        titles = [text(title) for title in page.iter("h3")]
+        assert titles[1:] == ["Trials", "Literature", "Analogues", "Off-label use"]
+        [standing] = query(published, f"from candidate_evidence where drug_id = '{row['drug_id']}'")
+        assert len(table_rows(page, ".//div[h3='Trials']")) == 4
+        assert standing["reason"] in text(page)
+        assert table_rows(page, ".//div[h3='Literature']")[0]["Title"]
+    for section in ("answer", "evidence", "known", "offlabel"):
+        assert report.xpath(f"//*[@id='{section}']//a[starts-with(@href, '#drug/')]")
+    pairs = [page for anchor, page in opened.items() if anchor.startswith("pair/")]
+    assert any(page.xpath(".//a[starts-with(@href, '#drug/')]") for page in pairs)
+    assert not report.xpath("//main//@title")
+
+
+def test_the_balance_figure_reaches_the_largest_difference(edited):
+    report = parse(edited("update trial_diagnostics set max_abs_smd = 7"))
+    balance = dict(figures(panels(report)[report.xpath("//article/h4/a/@href")[0][1:]]))[
+        "Covariate balance"
+    ]
+    assert max(balance["data"][1]["x"]) == 7
 
 
 def test_every_link_leads_somewhere(report):
@@ -147,7 +172,9 @@ def test_other_kinds_of_run_have_their_sections(published, report):
 def test_a_pmid_links_to_pubmed_and_nothing_else_does(edited):
     folder = edited("update literature_citations set pmid = if(position = 1, '123', '../x')")
     addresses = {href for pair in panels(parse(folder)).values() for href in pair.xpath(".//@href")}
-    assert {a for a in addresses if a[0] != "#"} == {"https://pubmed.ncbi.nlm.nih.gov/123/"}
+    assert {a for a in addresses if not a.startswith(("#", "drug_map.html#"))} == {
+        "https://pubmed.ncbi.nlm.nih.gov/123/"
+    }
 
 
 @pytest.mark.parametrize(
@@ -180,6 +207,7 @@ def test_a_screen_without_candidates_says_why(edited, changes, headline):
 @pytest.mark.parametrize("tenths", [3, 10])
 def test_any_number_of_a_screen_may_be_withheld(edited, tenths):
     never = {"day", "step", "position", "bin_lower", "bin_upper", "false_positive_rate"}
+    never |= {"first_day", "last_day"}
 
     def withhold(connection):
         for name, table in result_tables(connection).items():
@@ -215,7 +243,7 @@ def test_the_papers_protocol_is_marked_and_its_redraws_are_drawn(edited):
         )
     )
     assert "looks into the future" in text(report, "//main/p")
-    assert {text(badge) for badge in report.xpath("//article//header/span")} == {"Doubtful"}
+    assert set(report.xpath("//*[@class='findings']/h3/text()")) == {"Doubtful "}
     boxes = dict(figures(report.get_element_by_id("paper")))["Heart failure"]["data"]
     assert (boxes[0]["type"], boxes[0]["x"]) == ("box", [0, 1, 2])
     assert "Loss of enrolment is ignored" in text(report, "//*[@id='protocol']")

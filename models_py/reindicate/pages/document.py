@@ -36,7 +36,15 @@ body { margin: 0; padding: 1rem 1.5rem; box-sizing: border-box; height: 100vh; d
   flex-direction: column; font: 15px/1.5 system-ui, sans-serif; color: #1c2733; }
 h1, p { margin: 0 0 .5rem; } h1 { font-size: 1.4rem; }
 input { font: inherit; padding: .35rem .6rem; max-width: 22rem; }
-#figure { flex: 1; min-height: 24rem; }
+p button { margin: .1rem .3rem .1rem 0; padding: .2rem .6rem; font: inherit; cursor: pointer; }
+#card { margin-top: .5rem; outline: none; }
+#figure { flex: 1; min-height: 20rem; }
+.on-phone { display: none; }
+@media (max-width: 44rem) {
+  body { padding: .75rem; font-size: 14px; } h1 { font-size: 1.1rem; }
+  input { font-size: 16px; width: 10rem; }
+  .on-phone { display: block; }
+}
 """
 
 # The buttons are listed because Plotly's default set has one that uploads the chart.

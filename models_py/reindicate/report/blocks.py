@@ -34,6 +34,8 @@ class Column:
     """What the column sorts by, when that is not what it shows."""
     help: str = ""
     style: str = ""
+    is_searched: bool | None = None
+    """Whether the search box looks for words here. By default, in names and terms."""
 
 
 def element(tag: str, *content: str, style: str = "") -> Markup:
@@ -89,7 +91,7 @@ def table(columns: Sequence[Column], rows: Sequence[Row], searchable: str = "") 
     if not rows:
         return NOTHING
     head = "".join(
-        f'<th scope="col"{_cell_class(column)} title="{escape(column.help)}">'
+        f'<th scope="col"{_cell_class(column)}{" data-searched" * _is_searched(column)}>'
         f'<button class="sort">{escape(column.title)}</button></th>'
         for column in columns
     )
@@ -99,10 +101,16 @@ def table(columns: Sequence[Column], rows: Sequence[Row], searchable: str = "") 
         f'<p class="tools"><input type="search" placeholder="{escape(searchable)}" '
         f'aria-label="{escape(searchable)}"><output>{counted(len(rows), "row")}</output></p>'
     )
+    meanings = [(column.title, column.help) for column in columns if column.help]
+    key = folded("What the columns mean", facts(meanings, "meanings")) if meanings else ""
     return Markup(
         f'<div class="table">{search if searchable else ""}<div class="scroll" tabindex="0">'
-        f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div></div>"
+        f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>{key}</div>"
     )
+
+
+def _is_searched(column: Column) -> bool:
+    return column.style in ("name", "term") if column.is_searched is None else column.is_searched
 
 
 def _cell_class(column: Column) -> str:
@@ -147,13 +155,13 @@ def panel(anchor: str, *blocks: Markup) -> Markup:
     )
 
 
-def lendable(block: Markup) -> Markup:
+def reusable(block: Markup) -> Markup:
     """The part of a panel that other panels can show too, without a copy in the file."""
-    return element("div", block, style="lendable")
+    return element("div", block, style="reusable")
 
 
-def borrowed_from(anchor: str) -> Markup:
-    return Markup(f'<div data-borrowed-from="{anchor}"></div>')
+def copy_from(anchor: str) -> Markup:
+    return Markup(f'<div data-copy-from="{anchor}"></div>')
 
 
 def link(anchor: str | None, text: str) -> Markup:

@@ -39,9 +39,11 @@ def attrition_csv(screen: Screen) -> str:
     return as_csv([{title: step[key] for key, title in titles.items()} for step in steps], "Rule")
 
 
-def baseline_csv(tables: Iterable[tuple[Trial, Sequence[Row]]]) -> str:
+def baseline_csv(screen: Screen, tables: Iterable[tuple[Trial, Sequence[Row]]]) -> str:
     """From each trial and its `baseline`."""
-    rows = [{**identity(trial), **row} for trial, table in tables for row in table]
+    rows = [
+        {**identity(trial), **row, **setting(screen)} for trial, table in tables for row in table
+    ]
     return as_csv(rows, "Characteristic")
 
 

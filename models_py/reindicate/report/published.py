@@ -2,11 +2,13 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import polars as pl
 from duckdb import DuckDBPyConnection
 
+from reindicate.report.drug_index import DrugIndex
 from reindicate.report.formats import Row
 
 
@@ -31,6 +33,10 @@ class Published:
             frozenset(name for (name,) in names),
             {run["kind"]: run | {"study": json.loads(run["study"])} for run in runs.to_dicts()},
         )
+
+    @cached_property
+    def drugs(self) -> DrugIndex:
+        return DrugIndex(self.rows("drug_identities"))
 
     def frame(self, name: str) -> pl.DataFrame:
         """Without rows or columns if the table is not published."""

@@ -8,6 +8,7 @@ from typing import Any
 from markupsafe import Markup
 
 from reindicate.report import blocks, formats
+from reindicate.report.addresses import address, distinct_names
 from reindicate.report.formats import Row
 from reindicate.report.published import Published
 from reindicate.report.verdict import Verdict, belief
@@ -157,11 +158,19 @@ class Screen:
             if row["is_primary"] and row["verdict"] == "harm":
                 harms[row["drug_id"]].append(row["outcome"])
         trials = []
-        for position, row in enumerate(estimates, 1):
+        names = distinct_names(
+            {
+                (r["level"], r["drug_id"]): (r["drug_name"] or r["drug_id"], r["drug_id"])
+                for r in estimates
+            }
+        )
+        for row in estimates:
             key = tuple(row[column] for column in TRIAL_KEY)
             own = {name: groups.get(key, []) for name, groups in details.items()}
             words = belief(row, _diagnostics(own), harms[row["drug_id"]])
-            trials.append(Trial(f"trial-{position}", row, Verdict.of(row), own, words))
+            analysis = (row[column] for column in ("outcome", "comparator", "propensity_model"))
+            anchor = address("trial", names[row["level"], row["drug_id"]], *analysis)
+            trials.append(Trial(anchor, row, Verdict.of(row), own, words))
         return trials
 
 

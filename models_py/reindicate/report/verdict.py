@@ -75,12 +75,16 @@ def _hidden_bias(estimate: Row) -> list[str]:
     ]
     if estimate["time_course"] == "lasts":
         sentences.append("It did not fade among people who stayed on the drug.")
-    if estimate["e_value"] is not None:
-        sentences.append(
-            f"An unrecorded cause tied to both drug and outcome by a risk ratio of "
-            f"{formats.number(estimate['e_value'], 1)} could explain it away."
-        )
-    return sentences
+    return [*sentences, *filter(None, [e_value_in_words(estimate)])]
+
+
+def e_value_in_words(estimate: Row) -> str:
+    if estimate["e_value"] is None:
+        return ""
+    return (
+        f"An unrecorded cause tied to both drug and outcome by a risk ratio of "
+        f"{formats.number(estimate['e_value'], 1)} could explain it away."
+    )
 
 
 def _no_clear_effect(estimate: Row, diagnostics: Row) -> list[str]:

@@ -20,6 +20,7 @@ from reindicate.report.sections.classes import classes
 from reindicate.report.sections.cohort import data_quality, population
 from reindicate.report.sections.combined import combined
 from reindicate.report.sections.confirmation import confirmation
+from reindicate.report.sections.drug_panel import drug_panels
 from reindicate.report.sections.evidence import evidence, known_treatments
 from reindicate.report.sections.literature import literature
 from reindicate.report.sections.offlabel import offlabel
@@ -67,7 +68,7 @@ def write_manuscript_files(folder: StudyFolder, out: Path, run_id: str | None = 
             "results.csv": manuscript.results_csv(screen),
             "sensitivity_and_subgroups.csv": manuscript.side_analyses_csv(screen),
             "baseline_characteristics.csv": manuscript.baseline_csv(
-                (trial, manuscript.baseline(trial)) for trial in screen.trials
+                screen, [(trial, manuscript.baseline(trial)) for trial in screen.trials]
             ),
             "attrition.csv": manuscript.attrition_csv(screen),
             "forest.svg": forest_svg(published.frame("effect_estimates"), title),
@@ -94,10 +95,11 @@ def _page(published: Published) -> str:
         runs=runs,
         simulated=listed(dict.fromkeys(_INPUTS[kind] for kind in _INPUTS if kind in simulated)),
         sections=[section for section in sections if any(section.blocks)],
-        panels=panels,
+        panels=[*panels, *drug_panels(published, screen)],
         figure_template=script_json(TEMPLATE),
     )
-    return page(f"{name}: reindicate", Markup(body), asset("report.css"), [asset("report.js")])
+    scripts = [asset(f"{script}.js") for script in ("figures", "tables", "panels")]
+    return page(f"{name}: reindicate", Markup(body), asset("report.css"), scripts)
 
 
 def _sections(published: Published, screen: Screen | None) -> list[Section]:

@@ -62,6 +62,16 @@ models:
         data_type: "varchar[]"
         description: Their names.
 
+  - name: drug_identities
+    description: One row per kind of run and drug in its newest run, with the identity that links them.
+    config: *mart
+    data_tests: [grain: {arguments: {columns: [source, drug_id]}}]
+    columns:
+      - {name: source, data_type: varchar, description: "screen, literature, offlabel or preclinical."}
+      - {name: drug_id, data_type: varchar, description: The run's own id for the drug.}
+      - {name: drug_name, data_type: varchar, description: The run's name for it.}
+      - {name: drug_key, data_type: varchar, description: As in `candidate_evidence`.}
+
   - name: indication_matches
     description: One row per disease, indication and way of matching, near misses included.
     config: *mart

@@ -58,7 +58,8 @@ models:
       - {name: weight, data_type: double, description: "The smaller of the two shares of abstracts that name it, times its rarity."}
   - name: literature_citations
     description: >
-      Abstracts to read about a top pair. One row per run, pair, relation and abstract.
+      Abstracts to read about a top pair, and about any drug and a study's disease.
+      One row per run, pair, relation and abstract.
     config: *mart
     data_tests: [grain: {arguments: {columns: [run_id, disease_id, drug_id, relation, position]}}]
     columns:

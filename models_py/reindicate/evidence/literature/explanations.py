@@ -24,23 +24,28 @@ PAIR = ["disease_id", "drug_id", "position"]
 def explain(
     connection: DuckDBPyConnection, corpus: Corpus, topics: Topics, rankings: Rankings
 ) -> dict[str, pl.DataFrame]:
-    """The ranking's marts. The top 15 are explained for the study's diseases, or else for all."""
-    top = rankings.table.filter(
-        pl.col("rank") <= TOP, pl.col("is_study_disease") | ~pl.col("is_study_disease").any()
-    ).with_columns(
+    """The ranking's marts. The top 15 are explained for the study's diseases, or else for all.
+
+    Any drug may be a screen's candidate, so each has abstracts to read for the study's diseases.
+    """
+    is_studied = pl.col("is_study_disease")
+    is_top = ((pl.col("rank") <= TOP) & (is_studied | ~is_studied.any())).fill_null(False)
+    cited = rankings.table.with_columns(is_top=is_top).filter(pl.col("is_top") | is_studied)
+    cited = cited.with_columns(
         drug_profile=pl.lit(pl.Series(rankings.drugs.rows)).gather("drug"),
         disease_profile=pl.lit(pl.Series(rankings.diseases.rows)).gather("disease"),
     )
-    of_drug = rankings.drugs.topics[top["drug"].to_numpy()]
-    of_disease = rankings.diseases.topics[top["disease"].to_numpy()]
+    of_drug = rankings.drugs.topics[cited["drug"].to_numpy()]
+    of_disease = rankings.diseases.topics[cited["disease"].to_numpy()]
+    citations = _citations(connection, cited, corpus, topics, np.minimum(of_drug, of_disease))
+    rows = cited["is_top"].arg_true().to_numpy()
+    top, of_drug, of_disease = cited[rows], of_drug[rows], of_disease[rows]
     return _ranking_tables(connection, rankings) | {
         "literature_topics": _topics(corpus, topics),
         "literature_shared_topics": _shared_topics(top, of_drug, of_disease),
         "literature_topic_shares": _topic_shares(top, of_drug, of_disease),
         "literature_shared_concepts": _shared_concepts(top, corpus),
-        "literature_citations": _citations(
-            connection, top, corpus, topics, np.minimum(of_drug, of_disease)
-        ),
+        "literature_citations": citations,
     }
 
 

@@ -1,6 +1,6 @@
 """The drug map as one interactive, self-contained page."""
 
-import textwrap
+from importlib.resources import files
 from typing import Any
 
 import polars as pl
@@ -9,7 +9,7 @@ from markupsafe import Markup
 from reindicate.pages import figure_page, plotly_text
 
 FILE_NAME = "drug_map.html"
-N_HOVER_NEIGHBOURS = 5
+N_NEIGHBOURS = 5
 ATC_GROUPS = {
     "A": ("Alimentary tract and metabolism", "#e69f00"),
     "B": ("Blood and blood-forming organs", "#8b0000"),
@@ -27,39 +27,24 @@ ATC_GROUPS = {
     "V": ("Various", "#444444"),
 }
 OTHER_COLOUR, NO_CODE_COLOUR = "#6a1b9a", "#c4c4c4"
-SEARCH = Markup(
-    '<label>Find a drug <input id="search" type="search" autocomplete="off"> '
-    '<span id="found" role="status"></span></label>'
-)
-SCRIPT = """
-const search = document.getElementById("search");
-search.addEventListener("input", () => drawn.then(() => {
-  const wanted = search.value.trim().toLowerCase();
-  const labels = [];
-  const chosen = specification.data.map(trace => trace.customdata.flatMap((name, point) => {
-    if (!name.toLowerCase().includes(wanted)) return [];
-    labels.push({x: trace.x[point], y: trace.y[point], text: trace.text[point], bgcolor: "white"});
-    return [point];
-  }));
-  document.getElementById("found").textContent = wanted ? `${labels.length} found` : "";
-  Plotly.update(
-    figure,
-    {selectedpoints: chosen.map(points => wanted ? points : null)},
-    {annotations: wanted ? labels.slice(0, 25) : []},
-  );
-}));
-"""
+CONTROLS = Markup("""
+<label>Find a drug <input id="search" type="search" autocomplete="off">
+<span id="found" role="status"></span></label>
+<div id="card" tabindex="-1" aria-live="polite"></div>
+<details class="on-phone"><summary>Colours</summary>{key}</details>
+""")
+KEY_ENTRY = Markup('<div><span style="color: {}">\N{BLACK CIRCLE}</span> {}</div>')
 
 
 def map_page(name: str, drugs: pl.DataFrame, neighbours: pl.DataFrame, is_simulated: bool) -> str:
     """From the marts drug_map and drug_neighbours."""
-    nearest = neighbours.filter(pl.col("rank") <= N_HOVER_NEIGHBOURS).group_by("drug_id")
+    nearest = neighbours.filter(pl.col("rank") <= N_NEIGHBOURS).group_by("drug_id")
     points = drugs.join(
-        nearest.agg(nearest=pl.col("neighbour_name").sort_by("rank").str.join(", ")), on="drug_id"
+        nearest.agg(nearest=pl.col("neighbour_name").sort_by("rank")), on="drug_id"
     ).sort("atc_level_1", "drug_id", nulls_last=True)
-    groups = points.partition_by("atc_level_1")
+    traces = [_trace(group) for group in points.partition_by("atc_level_1")]
     figure = {
-        "data": [_trace(group) for group in groups],
+        "data": traces,
         "layout": {
             "xaxis": {"visible": False},
             "yaxis": {"visible": False},
@@ -75,30 +60,29 @@ def map_page(name: str, drugs: pl.DataFrame, neighbours: pl.DataFrame, is_simula
         f"{'simulated ' if is_simulated else ''}abstracts. Neighbours are written about alike; "
         "the axes, and the distances between clusters, mean nothing."
     )
-    return figure_page(f"{name}: drug map", figure, introduction, SEARCH, SCRIPT)
+    key = Markup().join(KEY_ENTRY.format(each["marker"]["color"], each["meta"]) for each in traces)
+    script = (files(__package__) / "map_page.js").read_text(encoding="utf-8")
+    return figure_page(f"{name}: drug map", figure, introduction, CONTROLS.format(key=key), script)
 
 
 def _trace(points: pl.DataFrame) -> dict[str, Any]:
     code = points["atc_level_1"][0]
-    group, colour = ATC_GROUPS.get(code, ("", OTHER_COLOUR))
-    label = plotly_text(f"{code} {group}".strip()) if code else "No ATC code"
-    hover = [
-        f"<b>{plotly_text(name)}</b><br>{label}<br>{n_abstracts:,} abstracts<br>"
-        + "<br>".join(map(plotly_text, textwrap.wrap(f"Nearest: {nearest}", 60)))
-        for name, n_abstracts, nearest in points.select(
-            "drug_name", "n_abstracts", "nearest"
-        ).rows()
-    ]
+    group, colour = ATC_GROUPS.get(code, ("Other ATC group", OTHER_COLOUR))
+    label = f"{group} ({code})" if code else "No ATC code"
     return {
         "type": "scatter",
         "mode": "markers",
-        "name": label,
+        "name": plotly_text(label),
+        "meta": label,
         "x": points["x"].cast(pl.Float64).round(3).to_list(),
         "y": points["y"].cast(pl.Float64).round(3).to_list(),
-        "customdata": points["drug_name"].to_list(),
+        "customdata": points["drug_name", "n_abstracts", "nearest"].rows(),
         "text": [plotly_text(name) for name in points["drug_name"]],
-        "hovertext": hover,
+        "hovertext": [
+            f"<b>{plotly_text(name)}</b><br>{plotly_text(label)}" for name in points["drug_name"]
+        ],
         "hoverinfo": "text",
         "marker": {"color": colour if code else NO_CODE_COLOUR, "size": 8},
         "selected": {"marker": {"size": 14}},
+        "unselected": {"marker": {"opacity": 0.35}},
     }

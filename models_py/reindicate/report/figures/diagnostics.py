@@ -10,6 +10,8 @@ from reindicate.report.formats import Row
 
 SMD_THRESHOLD = 0.1
 N_WORST_BEFORE, N_WORST_AFTER = 14, 8
+UNLISTED_WORST = "Largest of the covariates not listed"
+_SMD_PRECISION = 0.0005
 Z_95 = 1.959964
 
 _ROC_CURVES = {
@@ -100,16 +102,19 @@ def worst_balanced(rows: Sequence[Row]) -> list[Row]:
     ]
 
 
-def balance(rows: Sequence[Row]) -> Figure | None:
+def balance(rows: Sequence[Row], largest_after: float | None = None) -> Figure | None:
+    """`largest_after` is of all covariates. It gets a row if its own is too rare to publish."""
     rows = [row for row in rows if None not in (row["smd_before"], row["smd_after"])]
     if not rows:
         return None
+    if (largest_after or 0) > max(abs(row["smd_after"]) for row in rows) + _SMD_PRECISION:
+        rows.append({"covariate": UNLISTED_WORST, "smd_before": None, "smd_after": largest_after})
     names = [row["covariate"] for row in rows]
     data = [
         {
             "mode": "markers",
             "name": f"{when.capitalize()} weighting",
-            "x": scaled(abs(row[f"smd_{when}"]) for row in rows),
+            "x": scaled(smd and abs(smd) for smd in (row[f"smd_{when}"] for row in rows)),
             "y": list(range(len(rows))),
             "marker": {"color": colour, "symbol": symbol, "size": 8},
             "cliponaxis": False,
@@ -257,7 +262,11 @@ def attention(rows: Sequence[Row]) -> Figure | None:
         return None
     labels = list(dict.fromkeys(row["label"] for row in rows))
     data = []
-    for stream in sorted({row["stream"] for row in rows}):
+    streams = sorted({row["stream"] for row in rows})
+    shares_rows = len(labels) < len(rows)
+    # Plotly would make a bar as thick as the gap between two of its own stream.
+    thickness = 0.8 / len(streams) if shares_rows else 0.8
+    for place, stream in enumerate(streams):
         own = _where(rows, "stream", stream, "attention_share")
         shares = [row["attention_share"] for row in own]
         data.append(
@@ -267,15 +276,16 @@ def attention(rows: Sequence[Row]) -> Figure | None:
                 "name": formats.sentence_case(formats.label(stream)),
                 "x": scaled(shares, 100),
                 "y": [labels.index(row["label"]) for row in own],
+                "width": thickness,
+                "offset": -0.4 + place * thickness * shares_rows,
                 **hover((row["label"] for row in own), map(formats.percent, shares)),
             }
         )
-    shares_rows = len(labels) < len(rows)
     return chart(
         data,
         theme.rows_height(len(labels), 30 if shares_rows else 18),
         min_width=380,
-        barmode="group" if shares_rows else "overlay",
+        barmode="overlay",
         showlegend=True,
         xaxis=axis("Share of attention (%)"),
         yaxis=theme.named_rows(labels, 42, tickfont={"size": 11}),

@@ -23,11 +23,12 @@ class ForestRow:
     estimate: Row
     colour: str = theme.INK
     anchor: str = ""
+    verdict: str = ""
 
     @classmethod
     def of(cls, trial: Trial, name: str | None = None) -> "ForestRow":
         colour = theme.VERDICT_COLOURS[trial.verdict]
-        return cls(name or trial.name, trial.headline, colour, trial.anchor)
+        return cls(name or trial.name, trial.headline, colour, trial.anchor, trial.verdict.value)
 
     @property
     def is_drawn(self) -> bool:
@@ -53,6 +54,8 @@ def forest(rows: Sequence[ForestRow], interval: str = formats.HEADLINE_INTERVAL)
         data.append(
             {
                 "mode": "markers",
+                "name": own[0].verdict,
+                "showlegend": bool(own[0].verdict),
                 "x": scaled((e["risk_difference"] for e in estimates), 100),
                 "y": list(ys),
                 "error_x": {
@@ -70,13 +73,14 @@ def forest(rows: Sequence[ForestRow], interval: str = formats.HEADLINE_INTERVAL)
             }
         )
     # Plotly shows a second axis only if a trace uses it.
-    data.append({"x": [0], "y": [0], "yaxis": "y2", "opacity": 0, "hoverinfo": "skip"})
+    data.append(
+        {"x": [0], "y": [0], "yaxis": "y2", "opacity": 0, "hoverinfo": "skip", "showlegend": False}
+    )
     return chart(
         data,
-        60 + len(rows) * (theme.ROW_HEIGHT if len(rows) <= 20 else 17),
+        84 + len(rows) * (theme.ROW_HEIGHT if len(rows) <= 20 else 17),
         min_width=480,
-        showlegend=False,
-        margin={"t": 6},
+        showlegend=True,
         xaxis=axis(f"{DIFFERENCE_TITLE} ({interval})"),
         yaxis=theme.named_rows([row.name for row in rows], 34),
         yaxis2=theme.named_rows([row.text for row in rows], side="right", overlaying="y"),

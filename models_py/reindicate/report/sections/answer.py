@@ -8,10 +8,10 @@ from reindicate.report import blocks, formats
 from reindicate.report.blocks import Section, element, figure, note
 from reindicate.report.figures import effects
 from reindicate.report.formats import counted
-from reindicate.report.screen import Screen, Trial, strongest
+from reindicate.report.screen import Screen, strongest
+from reindicate.report.sections.cards import cards
 from reindicate.report.verdict import Verdict
 
-MAX_CARDS = 8
 MAX_NAMES = 6
 MAX_FOREST_ROWS = 40
 
@@ -23,9 +23,9 @@ def answer(screen: Screen) -> Section:
         "The answer",
         [
             element("p", _headline(screen), style="headline"),
-            _tally(screen),
             _code_set_problems(screen),
-            _cards(screen),
+            cards(screen),
+            _tally(screen),
             *outcomes,
         ],
     )
@@ -101,36 +101,12 @@ def _code_set_problems(screen: Screen) -> Markup:
     return element("ul", *problems, style="banner warning") if problems else blocks.NOTHING
 
 
-def _cards(screen: Screen) -> Markup:
-    cards = [_card(screen, trial) for trial in screen.benefits[:MAX_CARDS]]
-    n_more = len(screen.benefits) - len(cards)
-    return element("div", *cards, style="cards") + note(
-        f"The table below has the other {counted(n_more, 'benefit')}." if n_more else ""
-    )
-
-
-def _card(screen: Screen, trial: Trial) -> Markup:
-    level = "" if trial["level"] == "ingredient" else element("small", trial["level"])
-    effect = element("b", formats.difference(trial.headline))
-    return element(
-        "article",
-        element(
-            "div",
-            element("header", element("h3", trial.link, level), trial.badge),
-            element("p", effect, " per 100", style="effect"),
-            element("p", screen.label_sentence(trial), style="label"),
-        ),
-        element("p", element("span", screen.risks_in_words(trial), " "), trial.belief),
-        style=f"card {trial.verdict.name.lower()}",
-    )
-
-
 def _at_a_glance(screen: Screen, outcome: str) -> Markup:
     sound = screen.sound_trials(outcome)
     shown = strongest(sound, MAX_FOREST_ROWS)
     n_left_out = sum(trial["outcome"] == outcome for trial in screen.primary) - len(sound)
     caption = (
-        "Left of the line, users had fewer outcomes than comparators. Click a point to open it."
+        "Left of the line, users had fewer outcomes than comparators. A point opens its trial."
     )
     if len(shown) < len(sound):
         caption += f" Shown: the {len(shown)} of {len(sound):,} with the strongest evidence."
@@ -142,7 +118,7 @@ def _at_a_glance(screen: Screen, outcome: str) -> Markup:
             figure("Forest plot", effects.forest(list(map(effects.ForestRow.of, shown))), caption),
             figure(
                 "Volcano plot",
-                effects.volcano(sound, height=max(340, 60 + 15 * len(shown))),
+                effects.volcano(sound, height=max(340, 84 + 15 * len(shown))),
                 "Coloured points survive the correction for trying many drugs. The p-value is "
                 "calibrated where negative controls allow; one below 10⁻³⁰ is drawn at 30.",
             ),

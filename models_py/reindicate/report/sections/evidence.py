@@ -1,9 +1,12 @@
 """All the evidence for a drug on one line, and how well each method finds known treatments."""
 
+from functools import partial
+
 from markupsafe import Markup
 
 from reindicate.report import blocks, formats
 from reindicate.report.blocks import Column, Section, element, figure, folded, note, part, table
+from reindicate.report.drug_index import DrugIndex
 from reindicate.report.figures.precision import precision_at_k
 from reindicate.report.formats import Row, label, number, sentence_case, whole
 from reindicate.report.published import Published
@@ -28,7 +31,7 @@ def evidence(published: Published, screen: Screen | None) -> Section:
         "candidate_evidence", ("disease",), "position"
     ).items():
         if sum(any(row[kind] is not None for row in rows) for kind in KINDS_OF_EVIDENCE) > 1:
-            parts.append(_evidence_table(disease, rows, screen))
+            parts.append(_evidence_table(disease, rows, screen, published.drugs))
     order = (
         "The trial decides a drug's place: candidates, then doubtful, no clear effect, not tried, "
         "unreliable and harmful. Other evidence orders drugs within the later groups, and never "
@@ -38,15 +41,17 @@ def evidence(published: Published, screen: Screen | None) -> Section:
         "point to them."
     )
     introduction = note(
-        f"{order} A dash is missing evidence, not evidence against. Point at a row's number to see "
-        "why it stands there."
+        f"{order} A dash is missing evidence, not evidence against. Open a drug for all its "
+        "evidence, and for why it stands where it does."
     )
     return Section(
         "evidence", "All the evidence", [introduction, *parts, _linkage(published)] if parts else []
     )
 
 
-def _evidence_table(disease: str, rows: list[Row], screen: Screen | None) -> Markup:
+def _evidence_table(
+    disease: str, rows: list[Row], screen: Screen | None, drugs: DrugIndex
+) -> Markup:
     untried = [row for row in rows if row["status"] is None]
     left_out = {row["position"] for row in untried[MAX_UNTRIED_ROWS:]}
     shown = [_with_trial(row, screen) for row in rows if row["position"] not in left_out]
@@ -60,17 +65,23 @@ def _evidence_table(disease: str, rows: list[Row], screen: Screen | None) -> Mar
         Q_VALUE,
     ]
     columns = [
-        Column("#", _position, order="position", style="number"),
-        Column("Drug", _drug, style="name"),
+        Column("#", "position", whole),
+        Column("Drug", partial(_drug, drugs), style="name"),
         *(of_trial if len(untried) < len(rows) else []),
-        Column("Label", _label_cell, help="Its status for this disease.", style="name"),
+        Column(
+            "Label",
+            _label_cell,
+            help="Its status for this disease.",
+            style="name",
+            is_searched=False,
+        ),
         Column(
             "Literature rank",
             lambda row: _rank(row["literature_rank"], row["n_literature_ranked"]),
             order="literature_rank",
             style="number",
         ),
-        Column("Nearest known treatment", _nearest, order="nearest_similarity", style="name"),
+        _nearest_column(drugs),
         Column("Pre-clinical score", "preclinical_score", number),
         Column("Off-label probability", "offlabel_probability", number),
     ]
@@ -91,13 +102,12 @@ def _with_trial(row: Row, screen: Screen | None) -> Row:
     return {**row, **headline, "trial": trial}
 
 
-def _position(row: Row) -> Markup:
-    return Markup('<abbr title="{}">{}</abbr>').format(row["reason"], row["position"])
-
-
-def _drug(row: Row) -> Markup:
-    link = blocks.link(row["trial"] and row["trial"].anchor, row["drug_name"])
-    return drug_cell(link, row["level"])
+def _drug(drugs: DrugIndex, row: Row) -> Markup:
+    if row["level"] == "ingredient":
+        return drugs.link_by_key(row["drug_key"], row["drug_name"])
+    return drug_cell(
+        blocks.link(row["trial"] and row["trial"].anchor, row["drug_name"]), row["level"]
+    )
 
 
 def _trial_cell(row: Row) -> Markup:
@@ -105,7 +115,7 @@ def _trial_cell(row: Row) -> Markup:
         return element("i", "not tried")
     is_harm_elsewhere = row["has_harm"] and row["verdict"] != "harm"
     harm = element("small", "raises another risk") if is_harm_elsewhere else ""
-    return verdict_cell(row["trial"]) + harm
+    return blocks.link(row["trial"].anchor, verdict_cell(row["trial"])) + harm
 
 
 def _label_cell(row: Row) -> Markup | None:
@@ -119,11 +129,16 @@ def _rank(rank: int | None, n_ranked: int | None) -> str | None:
     return None if rank is None else f"{rank:,} of {whole(n_ranked)}"
 
 
-def _nearest(row: Row) -> Markup | None:
-    if row["nearest_treatment"] is None:
-        return None
-    basis = f"{number(row['nearest_similarity'])} by {label(row['nearest_basis'])}"
-    return element("span", row["nearest_treatment"], element("small", basis))
+def _nearest_column(drugs: DrugIndex) -> Column:
+    def cell(row: Row) -> Markup | None:
+        if row["nearest_treatment"] is None:
+            return None
+        basis = f"{number(row['nearest_similarity'])} by {label(row['nearest_basis'])}"
+        return drugs.link_by_name(row["nearest_treatment"]) + element("small", basis)
+
+    return Column(
+        "Nearest known treatment", cell, order="nearest_similarity", style="name", is_searched=False
+    )
 
 
 def _linkage(published: Published) -> Markup:
@@ -194,12 +209,13 @@ def _matches(published: Published) -> Markup:
 
 def _preclinical(published: Published) -> Markup:
     groups = published.grouped("preclinical_scores", ("disease", "baseline"), "rank")
+    drugs = published.drugs
     columns = [
         Column("Rank", "rank", whole),
-        Column("Drug", "drug_name", style="name"),
+        drugs.column("preclinical"),
         Column("Score", "score", number),
         Column("Known treatment", lambda row: "yes" if row["is_known"] else "no"),
-        Column("Nearest known treatment", _nearest, order="nearest_similarity", style="name"),
+        _nearest_column(drugs),
     ]
     rankings = (
         folded(

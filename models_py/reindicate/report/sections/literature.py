@@ -3,10 +3,12 @@
 from markupsafe import Markup
 
 from reindicate.report import blocks, formats
+from reindicate.report.addresses import address, distinct_names
 from reindicate.report.blocks import Column, Section, element, figure, folded, note, part, table
 from reindicate.report.figures.literature import stacked_topics
 from reindicate.report.formats import Row, label, number, percent, sentence_case, whole
 from reindicate.report.published import Published
+from reindicate.report.sections.citations import citation_table, direction_in_words, quotation
 from reindicate.report.sections.text_runs import what_was_read
 
 MAX_RANKED_ROWS = 50
@@ -19,7 +21,6 @@ CAUTION = (
     "a disease, and it misses some side effects, so read the abstracts."
 )
 NO_CANDIDATE = "No drug is convincing enough to be a candidate. These are merely the closest."
-_RELATIONS = {"names_both": "both", "drug": "the drug", "disease": "the disease"}
 
 
 def literature(published: Published) -> Section:
@@ -40,13 +41,16 @@ def literature(published: Published) -> Section:
         "disease_id", "disease_name", maintain_order=True
     ):
         rows = ranked.filter(ranked["rank"] <= MAX_RANKED_ROWS).to_dicts()
+        names = distinct_names({row["drug_id"]: (row["drug_name"], row["drug_id"]) for row in rows})
         for row in rows:
             why = {
                 name: of.get((disease_id, row["drug_id"]), []) for name, of in explanations.items()
             }
-            if any(why.values()):
-                row["anchor"] = f"pair-{len(panels) + 1}"
-                panels.append(_pair_panel(row, why, topics))
+            if why["shared_topics"]:
+                row["anchor"] = address("pair", names[row["drug_id"]], disease)
+                panels.append(_pair_panel(published, row, why, topics))
+            else:
+                row["anchor"] = published.drugs.anchor("literature", row["drug_id"])
         chart = stacked_topics(shares.get((disease_id,), []), topics)
         drugs = [row for row in rows if row["level"] != "class"]
         classes = [row for row in rows if row["level"] == "class"]
@@ -65,9 +69,11 @@ def literature(published: Published) -> Section:
                 "abstracts behind its rank.",
             )
         )
-        parts.append(_harms(disease, harms.get((disease_id,), [])))
+        parts.append(_harms(published, disease, harms.get((disease_id,), [])))
     others = rankings.filter(~rankings["is_study_disease"], level="ingredient")
     closest = others.sort("z_score", "disease_id", "drug_id").head(MAX_OTHER_PAIRS).to_dicts()
+    for row in closest:
+        row["anchor"] = published.drugs.anchor("literature", row["drug_id"])
     pairs = table(
         [Column("Disease", "disease_name", style="name"), *_COLUMNS], closest, "Search pairs"
     )
@@ -92,20 +98,9 @@ def _known(row: Row) -> str | None:
     return {True: "yes", False: "no"}.get(row["is_known_indication"])
 
 
-def _direction(row: Row) -> str | None:
-    analogue = row["analogue_name"]
-    return f"{row['direction']}, like {analogue}" if analogue else row["direction"]
-
-
-def _quote(row: Row) -> Markup | None:
-    if not row["sentence"]:
-        return None
-    return element("span", element("q", row["sentence"]), " PMID: ", _pmid(row))
-
-
-def _harms(disease: str, rows: list[Row]) -> Markup:
+def _harms(published: Published, disease: str, rows: list[Row]) -> Markup:
     columns = [
-        Column("Drug", "drug_name", style="name"),
+        published.drugs.column("literature"),
         Column("Contraindicated", lambda row: "yes" if row["is_contraindicated"] else None),
         _DIRECTION,
         Column("Naming both", "n_shared_abstracts", whole),
@@ -119,8 +114,10 @@ def _harms(disease: str, rows: list[Row]) -> Markup:
     )
 
 
-_DIRECTION = Column("Direction", _direction, help="What the abstracts say it does.", style="term")
-_QUOTE = Column("Clearest sentence", _quote, style="prose")
+_DIRECTION = Column(
+    "Direction", direction_in_words, help="What the abstracts say it does.", style="term"
+)
+_QUOTE = Column("Clearest sentence", quotation, style="prose")
 _COLUMNS = [
     Column("Rank", "rank", whole),
     Column("Drug", lambda row: blocks.link(row.get("anchor"), row["drug_name"]), style="name"),
@@ -141,39 +138,25 @@ _COLUMNS = [
 ]
 
 
-def _pair_panel(row: Row, why: dict[str, list[Row]], topics: dict[int, str]) -> Markup:
+def _pair_panel(
+    published: Published, row: Row, why: dict[str, list[Row]], topics: dict[int, str]
+) -> Markup:
     topic_columns = [
         Column("Topic", lambda topic: topics.get(topic["topic_id"]), style="prose"),
         Column("Share in the drug", "drug_share", percent),
         Column("Share in the disease", "disease_share", percent),
     ]
-    citation_columns = [
-        Column("PMID", _pmid),
-        Column("Title", "title", style="prose"),
-        Column("Year", "year"),
-        Column("About", lambda citation: _RELATIONS.get(citation["relation"]), style="term"),
-    ]
-    citations = sorted(why["citations"], key=lambda row: row["relation"] != "names_both")
     concepts = "; ".join(concept["concept_name"] for concept in why["shared_concepts"])
     return blocks.panel(
         row["anchor"],
         element("header", element("h2", f"{row['drug_name']} and {row['disease_name']}")),
         note(f"Rank {row['rank']:,} of {row['n_ranked']:,}, z {number(row['z_score'])}. {CAUTION}"),
-        part(f"Direction: {_direction(row)}", _quote(row) or blocks.NOTHING),
+        published.drugs.way_to_page("literature", row["drug_id"]),
+        part(f"Direction: {direction_in_words(row)}", quotation(row) or blocks.NOTHING),
         part("Shared topics", table(topic_columns, why["shared_topics"])),
         part("Shared concepts", element("p", concepts) if concepts else blocks.NOTHING),
-        part("Abstracts to read", table(citation_columns, citations)),
+        part("Abstracts to read", citation_table(why["citations"])),
     )
-
-
-def _pmid(citation: Row) -> str:
-    pmid = str(citation["pmid"] or "")
-    if not pmid.isdigit():
-        return f"none (document {citation['doc_id']})"
-    address = (
-        '<a href="https://pubmed.ncbi.nlm.nih.gov/{0}/" target="_blank" rel="noopener">{0}</a>'
-    )
-    return Markup(address).format(pmid)
 
 
 def _drug_map(published: Published) -> Markup:

@@ -43,7 +43,7 @@ def offlabel(published: Published) -> Section:
     rows = uses.sort("rank").head(MAX_ROWS).to_dicts()
     columns = [
         Column("Rank", "rank", whole),
-        Column("Drug", "drug_name", style="name"),
+        published.drugs.column("offlabel"),
         Column("Used for", "indication_name", style="name"),
         Column("Probability", "probability", lambda value: number(value, 3)),
         Column(

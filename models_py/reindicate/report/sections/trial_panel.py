@@ -28,7 +28,7 @@ def trial_panels(screen: Screen) -> list[Markup]:
     panels = []
     for trial in screen.trials:
         other_models = [
-            blocks.borrowed_from(other.anchor)
+            blocks.copy_from(other.anchor)
             for other in screen.by_drug[trial.drug]
             if other is not trial and all(other[k] == trial[k] for k in ("outcome", "comparator"))
         ]
@@ -38,12 +38,12 @@ def trial_panels(screen: Screen) -> list[Markup]:
                 _summary(screen, trial),
                 _effect(screen, trial),
                 _other_trials(screen, trial),
-                blocks.lendable(_weighting(trial)),
+                blocks.reusable(_weighting(trial)),
                 *other_models,
                 _bias(trial),
                 _pool(screen, trial),
                 _attention(attention.get((*trial.drug, trial["propensity_model"]), [])),
-                _baseline(trial),
+                _baseline(screen, trial),
             )
         )
     return panels
@@ -83,7 +83,8 @@ def _summary(screen: Screen, trial: Trial) -> Markup:
     return Markup().join(
         [
             element("header", element("h2", trial.name), trial.badge),
-            note(about),
+            element("p", about, style="note about"),
+            screen.published.drugs.way_to_page("screen", trial["drug_id"]),
             element("p", " ".join(words), style=f"belief {trial.verdict.name.lower()}"),
             blocks.facts(((measures if has_estimate else {}) | counts).items()),
         ]
@@ -178,7 +179,10 @@ def _weighting(trial: Trial) -> Markup:
         side_by_side(
             figure(
                 "Covariate balance",
-                diagnostics.balance(diagnostics.worst_balanced(trial.details["covariate_balance"])),
+                diagnostics.balance(
+                    diagnostics.worst_balanced(trial.details["covariate_balance"]),
+                    known["max_abs_smd"],
+                ),
                 "Key covariates, and the worst before and after weighting. Circles should lie "
                 "left of the dashed line. In a small trial chance alone puts some beyond it, "
                 "which the status allows for.",
@@ -252,7 +256,13 @@ def _pool(screen: Screen, trial: Trial) -> Markup:
         for row in pool[:MAX_POOL_ROWS]
     ]
     columns = [
-        Column("Comparator drug", "comparator_drug_name", style="name"),
+        Column(
+            "Comparator drug",
+            lambda row: screen.published.drugs.link(
+                "screen", row["comparator_drug_id"], row["comparator_drug_name"]
+            ),
+            style="name",
+        ),
         Column("Index dates", "n", formats.count),
         Column("Weighted share", "weighted_share", percent),
         Column("Its own trial", lambda row: row["own"] and row["own"].badge),
@@ -301,7 +311,7 @@ def _attention(rows: list[Row]) -> Markup:
     )
 
 
-def _baseline(trial: Trial) -> Markup:
+def _baseline(screen: Screen, trial: Trial) -> Markup:
     if not trial.details["covariate_balance"]:
         return blocks.NOTHING
     rows = manuscript.baseline(trial)
@@ -315,7 +325,7 @@ def _baseline(trial: Trial) -> Markup:
             blocks.download(
                 "Save baseline table (CSV)",
                 "baseline_characteristics.csv",
-                manuscript.baseline_csv([(trial, rows)]),
+                manuscript.baseline_csv(screen, [(trial, rows)]),
             ),
         ),
         table(columns, rows),

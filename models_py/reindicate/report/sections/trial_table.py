@@ -20,7 +20,10 @@ def verdict_cell(trial: Trial) -> Markup:
 
 DRUG = Column("Drug", lambda row: drug_cell(row["trial"].link, row["level"]), style="name")
 VERDICT = Column(
-    "Verdict", lambda row: verdict_cell(row["trial"]), order=lambda row: row["trial"].verdict.rank
+    "Verdict",
+    lambda row: verdict_cell(row["trial"]),
+    order=lambda row: row["trial"].verdict.rank,
+    is_searched=True,
 )
 
 
@@ -58,7 +61,9 @@ def distinguishing_columns(screen: Screen) -> list[Column]:
     columns = {
         "outcome": Column("Outcome", "outcome", style="name"),
         "comparator": Column("Against", lambda row: label(row["comparator"]), style="term"),
-        "propensity_model": Column("Model", lambda row: label(row["propensity_model"])),
+        "propensity_model": Column(
+            "Model", lambda row: label(row["propensity_model"]), style="term"
+        ),
     }
     return [column for key, column in columns.items() if len({t[key] for t in screen.trials}) > 1]
 
