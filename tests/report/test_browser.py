@@ -173,8 +173,8 @@ def test_a_link_names_its_trial_and_closing_leaves_no_trace(published, edited, v
 def test_no_bar_of_attention_leaves_its_row(edited, visit):
     """A stream with few, distant rows made Plotly draw thick bars."""
     folder = edited(
-        "update attention set stream = if(position % 5 = 0, 'drugs', 'diagnoses'), "
-        "label = position::varchar, attention_share = 0.1 / position where kind = 'code'"
+        "update attention set stream = if(rowid % 5 = 0, 'drugs', 'diagnoses'), "
+        "label = rowid::varchar, attention_share = 0.1 / position where kind = 'code'"
     )
     page = visit(folder)
     page.locator("#trials a", has_text=re.compile(r"^[a-z]+$")).first.click()

@@ -1,11 +1,13 @@
 """Coded claims as events: fills stand for drug mentions, and diagnoses for conditions."""
 
+from typing import get_args
+
 import polars as pl
 from duckdb import DuckDBPyConnection
 
 from reindicate.evidence.offlabel.coded_events import CodedEvents
 from reindicate.evidence.offlabel.related_labels import related_in_wording
-from reindicate.terminology.icd import listed_ranges
+from reindicate.terminology.icd import IcdVersion, listed_ranges
 
 CLAIM_MODELS = ("claim_codes", "claim_events", "claim_diseases")
 _EVENTS = """
@@ -23,7 +25,7 @@ def store_disease_codes(connection: DuckDBPyConnection, uses: pl.DataFrame) -> N
     """Store the ICD ranges and identifiers that `claim_diseases` matches diagnoses with."""
     ranges = [
         (disease_key, version, codes.first, codes.last)
-        for version in (9, 10)
+        for version in get_args(IcdVersion)
         for disease_key, cell in uses["disease_key", f"icd{version}"].drop_nulls().unique().rows()
         for codes in listed_ranges(cell, version)
     ]

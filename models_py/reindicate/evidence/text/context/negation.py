@@ -62,8 +62,8 @@ def _not_taken(scopes: Scopes, forward: Phrases, ends: Indices) -> Flags:
     is_passive &= subject > latest(merged(scopes.sentences, scopes.commas), stopping.first)
 
     # "We advised insulin, but she declined" is about the last drug of the sentence.
-    refusals = backward.of(Role.NEGATES_NEXT)
-    refusals = refusals.first[scopes.starts_sentence[refusals.stop]]
+    refusing = backward.of(Role.NEGATES_NEXT)
+    refusals = refusing.first[scopes.starts_sentence[refusing.stop]]
 
     in_use, conditions = triggers.of(Role.IN_USE).first, mentions.first[~scopes.is_drug]
     forward_ends = merged(ends, in_use, conditions, triggers.of(Role.NOT_TAKEN_NEXT).first)

@@ -114,7 +114,7 @@ def earliest(positions: Indices, limits: Indices) -> Indices:
     return np.append(positions, _FAR)[np.searchsorted(positions, limits)]
 
 
-def is_among(positions: Indices, others: Indices) -> Flags:
+def is_among(positions: NDArray[np.integer], others: NDArray[np.integer]) -> Flags:
     """As `np.isin`, which is several times slower. `others` may not be far outside the text."""
     is_other = np.zeros(others.max(initial=0) + 3, np.bool_)
     is_other[others[others >= 0] + 1] = True
