@@ -41,7 +41,7 @@ def log_risk_ratios(
             # One event stands for this much weight. With none seen, it is the arm's usual weight.
             usual = np.square(share) @ time / (share @ time)
             total = by_person.sum(axis=0)
-            event_weight = (by_person.power(2).sum(axis=0) + usual**2) / (total + usual)
+            event_weight = ((by_person * by_person).sum(axis=0) + usual**2) / (total + usual)
             counts.append(total / event_weight)
             exposures.append(np.maximum(weighted_time, 0) / event_weight)
         count, exposure = np.array(counts), np.array(exposures)

@@ -149,7 +149,7 @@ def fit_ridge(
 def _hessian(dense: Array, curvature: Array, penalty: Array) -> Array:
     rooted = dense * np.sqrt(curvature)[:, None]
     blocks = np.split(rooted, range(ROWS_PER_SUM, len(rooted), ROWS_PER_SUM))
-    hessian = np.sum([block.T @ block for block in blocks], axis=0, dtype=np.float64)
+    hessian: Array = np.array([block.T @ block for block in blocks], np.float64).sum(axis=0)
     # The relative term absorbs single-precision rounding between columns that repeat each other.
     return hessian + np.diag(penalty + 1e-5 * hessian.diagonal())
 

@@ -50,7 +50,7 @@ class RiskSets:
         self._cell = (follow_up.ending.astype(np.intp) * shape[1] + strata) * n_days + follow_up.day
         # A row whose weight changes is one that is at risk with its last weight throughout, and
         # with each earlier change of weight up to the day of that change.
-        self._last_factor: Array | float = 1.0
+        self._last_factor: Array = np.ones(1)
         self._changes: list[tuple[Array, Array, Array]] = []
         if (factors := follow_up.censoring_weights) is not None:
             self._last_factor = factors[0].astype(np.float64)

@@ -23,7 +23,9 @@ def on_treatment_weights(population: Population, outcome: int, whole: FollowUp) 
     has_stopped = on_treatment.day < whole.day
 
     def predictors(rows: Array) -> Iterator[Array]:
-        at_baseline = model.log_hazards[np.ix_([outcome, Endpoint.STOPPING], rows)]
+        at_baseline = np.stack(
+            [model.log_hazards[each, rows] for each in (outcome, Endpoint.STOPPING)]
+        )
         at_baseline -= at_baseline.mean(axis=1, keepdims=True)
         for change in model.risk_changes[outcome][:, rows]:
             yield np.column_stack([*at_baseline, change, np.maximum(change - CLEAR_WORSENING, 0)])

@@ -35,7 +35,8 @@ def audit_pool(results: list[TrialResult]) -> Audit:
         return Audit()
     exposures = [each.trial.exposure.exposure_id for each in judged]
     shares = np.array([each.pool_shares for each in judged])[:, exposures]
-    effects = _evident_effects(*np.array([each.best() for each in judged]).T, shares)
+    log_ratios, errors = np.array([each.best() for each in judged]).T
+    effects = _evident_effects(log_ratios, errors, shares)
     is_in_pool = shares.any(axis=0)
     left_out = {
         exposure: _audit_row(result, effect)
