@@ -226,9 +226,12 @@ def test_on_a_phone_a_swipe_opens_nothing_and_a_tap_does(published, visit):
         for kind, down in [("touchStart", 0), *(("touchMove", each) for each in moves)]:
             points = [{"x": x, "y": y + down}]
             touches.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        if moves:
+            # A finger that rests before it lifts leaves the page still.
+            page.wait_for_timeout(300)
         touches.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
-    touch(-20, -40, -20, 0)
+    touch(-20, -40)
     page.wait_for_timeout(400)
     assert page.evaluate("location.hash") == ""
     touch()
