@@ -27,8 +27,12 @@ def on_treatment_weights(population: Population, outcome: int, whole: FollowUp) 
             [model.log_hazards[each, rows] for each in (outcome, Endpoint.STOPPING)]
         )
         at_baseline -= at_baseline.mean(axis=1, keepdims=True)
+        before = np.zeros(len(at_baseline.T), np.float32)
         for change in model.risk_changes[outcome][:, rows]:
-            yield np.column_stack([*at_baseline, change, np.maximum(change - CLEAR_WORSENING, 0)])
+            # Many stop as soon as they worsen, and those who do not are then no likelier to.
+            worsening = np.maximum([change, change - before], CLEAR_WORSENING) - CLEAR_WORSENING
+            yield np.column_stack([*at_baseline, change, *worsening])
+            before = change
 
     weights = np.ones((model.risk_changes.shape[1], len(has_stopped)), np.float32)
     for arm in population.weights.arms:
