@@ -23,7 +23,7 @@ from reindicate.estimators.weights import effective_size
 EFFECT_SD = 0.3
 # The means and standard deviations of the parameters' normal priors.
 INTERCEPT_PRIOR = (0.0, 0.3)
-LOG_LEFT_OVER_SD_PRIOR = (np.log(0.01), 1.2)
+LOG_LEFT_OVER_SD_PRIOR = (np.log(0.01), 1.5)
 LOGIT_ACTIVE_SHARE_PRIOR = (special.logit(0.15), 0.8)
 SLOPE_PRIOR = (0.0, 2.0)
 
