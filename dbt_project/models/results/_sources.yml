@@ -71,8 +71,8 @@ models:
 
   - name: disclosure_limits
     description: The threshold and rounding to apply to a run's rows. One row per run.
-    config: {materialized: ephemeral}
+    config: {materialized: view, schema: publishing}
 
   - name: trial_arms
     description: A trial's exact sizes and what it hides, for its other tables' rules. One row per trial.
-    config: {materialized: ephemeral}
+    config: {materialized: view, schema: publishing}

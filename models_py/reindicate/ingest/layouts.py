@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from yaml import CSafeLoader, YAMLError, load
 
 from reindicate.errors import ReindicateError
 
@@ -88,7 +88,7 @@ def _layouts_in(path: Path, content: bytes) -> list[Layout]:
     if b"files:" not in content:
         return []
     try:
-        sources = YAML(typ="safe").load(content).get("sources", [])
+        sources = load(content, CSafeLoader).get("sources", [])
         layouts = [
             Layout(source["name"], tuple(_tables(source)), _meta(source).get("ignored", ""))
             for source in sources

@@ -57,12 +57,12 @@ def _copy(connection: DuckDBPyConnection, schema: str, name: str, table: Table) 
     quoted = identifier(name)
     copy, latest = f"draft.{quoted}", f"draft.{identifier(LATEST + name)}"
     lists = ", ".join(f"[null] as {identifier(column)}" for column in _list_columns(table))
+    rows = f"from {schema}.{quoted} order by all"
+    # DuckDB 1.0 cannot read a column whose lists are all empty. A first row gives each an element,
+    # which stays in the file when that row is deleted.
+    first_row = f"limit 0; insert into {copy} by name select {lists}; insert into {copy} {rows}"
     statements = [
-        f"create table {copy} as from {schema}.{quoted} limit 0",
-        # DuckDB 1.0 cannot read a column whose lists are all empty. A first row gives each an
-        # element, which stays in the file when that row is deleted.
-        f"insert into {copy} by name select {lists}" if lists else "",
-        f"insert into {copy} from {schema}.{quoted} order by all",
+        f"create table {copy} as {rows} {first_row if lists else ''}",
         f"create view {latest} as {latest_view_query(quoted, table)}",
         *table.comment_statements(copy),
         *table.comment_statements(latest, "view"),

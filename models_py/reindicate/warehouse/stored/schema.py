@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from ruamel.yaml import YAML
+from yaml import CSafeLoader, load
 
 from reindicate.warehouse.project import DBT_PACKAGE
 
@@ -88,7 +88,7 @@ def _declared(kind: str) -> Iterator[Declaration]:
 @cache
 def _documents() -> list[Declaration]:
     return [
-        YAML(typ="safe").load(path)
+        load(path.read_bytes(), CSafeLoader)
         for layer in RESULT_LAYERS
         for path in sorted((DBT_PACKAGE / "models" / layer).rglob("*.yml"))
     ]
