@@ -199,7 +199,7 @@ models:
         description: users or comparators.
       - name: lower_quartile_days
         data_type: double
-        meta: &days {digits: 4, hidden_if: hides_trial_arms}
+        meta: &days {hidden_if: hides_trial_arms}
         description: A quarter of the arm was followed for this many days or fewer.
       - name: median_days
         data_type: double
