@@ -44,6 +44,7 @@ def screened(root: Path, name: str, settings: Settings, world: World) -> StudyFo
     study = load_study(folder.study_file).model_dump(mode="json", exclude_none=True)
     study["source"]["name"] = name
     study["candidates"]["min_users"] = 200
+    study["analysis"]["propensity"] = ["logistic"]
     folder.study_file.write_text(json.dumps(study))
     screen(folder, load_study(folder.study_file))
     return folder

@@ -23,6 +23,7 @@ def candidates(root: Path, settings: Settings) -> pl.DataFrame:
     folder, world = simulate(root, settings), World(settings)
     values = study_values(world) | {
         "design": {"holdout": 0.5},
+        "analysis": {"propensity": ["logistic"]},
         "publish": {"min_cell_count": 1},
     }
     study = parse_study(values)
