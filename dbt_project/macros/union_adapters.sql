@@ -8,7 +8,8 @@
     People on the other side of a holdout are left out here, so that they can sway no later model.
 #}
 {% macro union_adapters(entity, everyone=false) -%}
-    {%- set kept = '' if everyone else 'anti join %s using (person_id)' % ref('people_set_aside') -%}
+    {%- set kept = '' if everyone
+        else 'anti join %s using (person_id)' % ref('people_set_aside') -%}
     {%- set custom = 'stg_custom__' ~ entity -%}
     union all by name
     select * from {{ ref(custom) }} {{ kept }}

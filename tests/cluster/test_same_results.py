@@ -81,7 +81,7 @@ def test_two_workers_give_the_same_screen_though_workers_are_killed(study, sched
         outcome = screen(spread)
     assert (outcome.status, missed) == (0, []), outcome.errors
 
-    assert {"build_shard", "train", "score", "emulate"} <= scheduler.tasks_done().keys()
+    assert {"build_shard", "train", "score", "run_trial"} <= scheduler.tasks_done().keys()
     assert_same_cohorts(alone, spread)
     for table in ("effect_estimates", "secondary_estimates", "covariate_balance"):
         expected, found = (

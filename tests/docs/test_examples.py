@@ -63,7 +63,8 @@ def test_the_tutorial_leads_to_its_tables_and_figures(tmp_path, monkeypatch, cap
     paths = re.findall(r"`((?:heart|delivery)/\S+)`", page.read_text(encoding="utf-8"))
     assert len(paths) > 8
     for path in paths:
-        assert len(Path(path).read_bytes().splitlines()) > 2, path
+        for file in list(Path(path).glob("*")) or [Path(path)]:
+            assert len(file.read_bytes().splitlines()) > 2, file
     planted = duckdb.sql("select drug_name from 'delivery/truth.csv' where hazard_ratio < 1").pl()
     assert ranking["drug_name"][0] in planted["drug_name"]
     output = capsys.readouterr().out

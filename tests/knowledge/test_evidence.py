@@ -16,6 +16,7 @@ from reindicate_flows.cli import main
 from tests.results.made_up import arms, query, trial
 
 STUDY = """name: made up
+source: {format: omop, path: omop}
 disease: {name: coronary artery disease, icd9: [410-414]}
 outcomes:
   - {name: stroke, icd9: [434]}

@@ -138,7 +138,7 @@ def test_a_drug_s_own_ester_is_not_its_nearest_treatment(tmp_path):
 
 
 def test_an_unknown_disease_is_refused_with_the_nearest_names(tmp_path):
-    with pytest.raises(ReindicateError, match=r"disease_names, such as 'liver [xyz]'"):
+    with pytest.raises(ReindicateError, match=r"such as 'liver [xyz]'.*knowledge.disease_names"):
         rank_drugs(catalogue_of(tmp_path, *made_up_tables()), Condition("liver failure"), 0)
 
 

@@ -141,7 +141,9 @@ def test_the_papers_evidence_is_published(reproduction, tables):
     assert all(len(table) for table in published.values())
     means = tables["redraw_estimates"].group_by("drug_id").agg(cs.numeric().mean()).sort("drug_id")
     for column in ("risk_difference", "n_unbalanced_after", "n_comparators"):
-        assert published["effect_summary"][column].to_list() == pytest.approx(means[column])
+        rounding = {"abs": 2.5} if column == "n_comparators" else {"rel": 0.005}
+        expected = pytest.approx(means[column].to_list(), **rounding)
+        assert published["effect_summary"][column].to_list() == expected
     for best in published["best_balanced_covariates"].partition_by("drug_id"):
         assert len(best) <= 20
         assert (best["smd_before"].abs() - best["smd_after"].abs()).is_sorted(descending=True)

@@ -15,6 +15,11 @@ AWKWARD_NAMES = [
     "{{ 7 * 7 }} {% raw %}",
     "[bold]Sjögren[/]",
 ]
+DESIGN = {
+    "source": {"format": "omop", "path": "omop"},
+    "disease": {"name": "hypertension", "icd10": ["I10"]},
+    "outcomes": [{"name": "stroke", "icd10": ["I63"]}],
+}
 
 
 def trial(drug, **values):
@@ -52,7 +57,7 @@ def new_study(root):
 def store(folder, min_cell_count=11, kind="screen", round_to=5, **rows):
     """Store and publish one run, and return its id."""
     limits = {"min_cell_count": min_cell_count, "round_to": round_to}
-    study = parse_study({"name": "made up", "publish": limits})
+    study = parse_study({"name": "made up", "publish": limits} | DESIGN)
     frames = {name: result_frame(name, table) for name, table in rows.items()}
     with start_run(folder, study, kind) as run:
         save_run(run, frames, {})

@@ -51,7 +51,8 @@ def test_a_public_sample_is_screened(shared_data, tmp_path, sample):
         folder,
         "select sum(n_rows) filter (measure = 'read'), "
         "sum(n_rows) filter (measure in ('kept', 'dropped')) from quality.data_quality "
-        "where source_table not in ('drugs', 'diagnoses') group by source_table",
+        "where source_table not in ('drugs', 'diagnoses') "
+        "and measure in ('read', 'kept', 'dropped') group by source_table",
     )
     assert accounts == [(count, count) for count in sorted([n_people, *n_rows])]
     assert rows(folder, "select count(*) from omop.person") == [(n_people,)]

@@ -31,9 +31,15 @@ def estimates(screened):
 
 @pytest.mark.parametrize("strategy", ["same_class", "pooled"])
 @pytest.mark.parametrize("drug", DRUGS)
-def test_counts_and_crude_risks_are_those_of_a_plain_count(estimates, people, drug, strategy):
+def test_counts_and_crude_risks_are_those_of_a_plain_count(
+    screened, estimates, people, drug, strategy
+):
     is_pooled = strategy == "pooled"
     others = [d for d in DRUGS if d != drug and (is_pooled or DRUGS[d][:3] == DRUGS[drug][:3])]
+    if is_pooled:
+        set_aside = query(screened[0], "select drug_name from latest_comparator_audit")
+        assert set_aside["drug_name"].to_list() == ["losartan"]
+        others = [each for each in others if each != "losartan"]
     users, comparators, left_out = plain_arms(people, drug, others, is_new_to_all=not is_pooled)
     [row] = estimates.filter(drug_name=drug, comparator=strategy).to_dicts()
     for name, arm in [("users", users), ("comparators", comparators)]:

@@ -94,9 +94,9 @@ def test_unchanged_inputs_skip_dbt_and_a_partial_build_is_not_current(tmp_path, 
 
 @pytest.fixture(scope="module")
 def screened(tmp_path_factory):
-    folder = example_study(tmp_path_factory.mktemp("screened"))
-    with folder.study_file.open("a") as study:
-        study.write("analysis: {propensity: [logistic]}\n")
+    folder = example_study(
+        tmp_path_factory.mktemp("screened"), analysis={"propensity": ["logistic"]}
+    )
     write_dbt_project(folder.root)
     assert main(["screen", str(folder.study_file)]) == 0
     return folder

@@ -77,7 +77,10 @@ events as (
     select person_id, event_date, covariate_id from grouped_events
     where domain = 'drug'
     union all
-    select claims.person_id, claims.event_date + custom_sets.delay_days, custom_sets.covariate_id
+    select
+        claims.person_id,
+        claims.event_date + custom_sets.delay_days as event_date,
+        custom_sets.covariate_id
     from {{ ref('code_set_events') }} as claims
     inner join custom_sets on claims.code_set_id = custom_sets.code_set_id
     where claims.confirms_date is not null

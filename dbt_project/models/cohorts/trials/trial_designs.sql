@@ -47,7 +47,10 @@ drugs as (
             settings.audits_comparators
             and exposures.level = 'ingredient'
             and exposures.n_users >= settings.min_users
-            and exists (select 1 from {{ ref('exposures') }} as others where others.is_tried)
+            and exists (
+                select 1 from {{ ref('exposures') }} as others
+                where others.is_tried
+            )
         )
     group by all
 ),

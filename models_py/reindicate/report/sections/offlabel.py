@@ -14,7 +14,8 @@ MAX_ROWS = 500
 def what_the_data_add(ablation: list[dict[str, Any]]) -> str:
     """From a run's rows of `offlabel_ablation`."""
     by_features = {row["feature_set"]: row for row in ablation}
-    used = next(row for row in ablation if row["is_selected"])
+    if not (used := next((row for row in ablation if row["is_selected"]), None)):
+        return ""
     source = used["evidence_source"]
     alone = by_features.get("data alone", used)
     if "tables alone" not in by_features and not used["feature_set"].endswith("empirical"):

@@ -63,7 +63,7 @@ _DASHES = "-\u2010\u2011\u2012\u2013\u2014\u2015\u2212"
 
 
 def _boxed(insides: Iterable[str]) -> list[str]:
-    return [f"{left}{inside}{right}" for left, right in ("[]", "()") for inside in insides]
+    return [box.format(inside) for box in ("[{}]", "({})") for inside in insides]
 
 
 # The ways to type each mark. Where two start at one place, the earlier is taken, so that
