@@ -3,6 +3,7 @@
 They import the library only when they run, so that `--help` stays instant.
 """
 
+from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,6 +19,7 @@ app = App(
     name="reindicate",
     help="Screen every drug in a claims database for new uses.",
     help_format="plaintext",
+    version=lambda: version("reindicate"),
     default_parameter=Parameter(negative=(), allow_repeating=True),
     print_error=False,
     exit_on_error=False,
