@@ -32,10 +32,7 @@ listed as (
 ),
 
 concept_names as (
-    select concepts.concept_id, min(concepts.concept_name) as concept_name
-    from {{ source('vocabulary', 'concept') }} as concepts
-    semi join codes on concepts.concept_id = codes.concept_id
-    group by concepts.concept_id
+    {{ concept_names('codes') }}
 )
 
 select

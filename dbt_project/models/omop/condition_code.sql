@@ -67,10 +67,7 @@ icd_groups as (
 ),
 
 concept_names as (
-    select concepts.concept_id, min(concepts.concept_name) as concept_name
-    from {{ source('vocabulary', 'concept') }} as concepts
-    semi join codes on concepts.concept_id = codes.concept_id
-    group by concepts.concept_id
+    {{ concept_names('codes') }}
 )
 
 select

@@ -14,7 +14,6 @@ from reindicate.warehouse.study_tables import load_study_tables
 
 COHORT_LAYERS = ("staging", "cleaning", "omop", "quality", "cohorts")
 SCHEMAS = ("raw", "study")
-SCHEMAS = ("raw", "study")
 
 
 def load_inputs(
