@@ -12,17 +12,11 @@
     {% if config.get('contract').enforced %}
         {% do get_assert_columns_equivalent(compiled_code) %}
     {% endif %}
-    {#- The plugin sets this variable. One of dbt's own would make it parse the project again. #}
-    {% if config.get('meta', {}).get('by_person')
-        and run_query("select getvariable('builds_on_shards')")[0][0] %}
-        {% do build_on_shards() %}
-    {% else %}
-        {% set response, _ = adapter.execute(
-            'create or replace ' ~ type ~ ' ' ~ relation ~ ' as (\n' ~ compiled_code ~ '\n);'
-            ~ describing_statements(relation)
-        ) %}
-        {% do store_result('main', response=response) %}
-    {% endif %}
+    {% set response, _ = adapter.execute(
+        'create or replace ' ~ type ~ ' ' ~ relation ~ ' as (\n' ~ compiled_code ~ '\n);'
+        ~ describing_statements(relation)
+    ) %}
+    {% do store_result('main', response=response) %}
     {% if post_hooks %}{{ run_hooks(post_hooks) }}{% endif %}
     {% if pre_hooks or post_hooks %}
         {% call statement('open_transaction') %}select 1{% endcall %}
@@ -40,19 +34,6 @@
         comment on column {{ relation }}.{{ adapter.quote(column.name) }}
         is '{{ column.description | replace("'", "''") }}';
     {% endfor %}
-{% endmacro %}
-
-{# On a cluster, the plugin runs the model's SQL on each shard of people and joins the parts. #}
-{% macro build_on_shards() %}
-    {% set parents = [] %}
-    {% for id in model.depends_on.nodes %}
-        {% do parents.append((graph.nodes.get(id) or graph.sources[id]).relation_name) %}
-    {% endfor %}
-    {% do adapter.store_relation('plugin', this, [], '', 'parquet', {
-        'relation': model.relation_name, 'sql': compiled_code, 'parents': parents,
-        'rules': config.get('meta')
-    }) %}
-    {% do store_raw_result('main', message='OK', code='OK', rows_affected=0) %}
 {% endmacro %}
 
 {% materialization table, adapter='duckdb' %}

@@ -13,7 +13,6 @@ from reindicate.study import Study, StudyFolder
 from reindicate.warehouse import connect, refresh_cohorts
 from reindicate.warehouse.results import Run, disclosed
 from reindicate.warehouse.results.inputs import describe_inputs
-from reindicate_flows.cluster import cluster
 from reindicate_flows.publishing import recorded_run
 from reindicate_flows.steps import show, step, tell, warn
 
@@ -33,7 +32,7 @@ def refresh(folder: StudyFolder, study: Study) -> None:
 
 def prepare_cohorts(run: Run) -> pl.DataFrame:
     """Bind the run to a current build, and return its attrition as it would be published."""
-    run.cohort_build = step("Refresh cohorts")(refresh_cohorts)(run.folder, run.study, cluster())
+    run.cohort_build = step("Refresh cohorts")(refresh_cohorts)(run.folder, run.study)
     run.inputs |= describe_inputs(run)
     tables = _count_people(run)
     if share := run.study.design.holdout:

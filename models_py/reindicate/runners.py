@@ -30,11 +30,6 @@ class Runner(Protocol):
         """
 
 
-class Cluster(Runner, Protocol):
-    def capacity(self) -> int:
-        """How many pieces of work can run at once."""
-
-
 def ignore_progress(share: float) -> None:
     """The progress of a caller who is not watching."""
 

@@ -1,8 +1,6 @@
 """The Dask runner: what it returns, what it keeps private, and how it fails."""
 
-import signal
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import numpy as np
@@ -13,7 +11,7 @@ from reindicate.errors import ReindicateError
 from reindicate.study import StudyFolder, parse_study
 from reindicate.study.execution import Execution
 from reindicate_flows.cluster import runner as runner_module
-from reindicate_flows.cluster import using_cluster, work_runner
+from reindicate_flows.cluster import using_cluster
 from reindicate_flows.cluster.runner import DaskRunner
 from reindicate_flows.cluster.worker import _load_shared, forget, save
 from tests.cluster import work
@@ -41,6 +39,14 @@ def test_the_setting_is_a_number_or_an_address(typed, meant):
 def test_any_other_setting_is_refused(typed):
     with pytest.raises(ReindicateError, match=r"execution.dask.*number of local workers"):
         execution(typed)
+
+
+@pytest.mark.parametrize("typed", ["8", ""])
+def test_shards_are_refused_with_the_upgrade_step(typed):
+    with pytest.raises(
+        ReindicateError, match=r"execution: `shards` is no longer.*delete that line"
+    ):
+        parse_study({"name": "study", "execution": {"dask": 2, "shards": typed}})
 
 
 def test_a_missing_extra_gives_the_install_command(tmp_path, monkeypatch):
@@ -104,36 +110,24 @@ def test_a_worker_that_cannot_see_the_study_says_so(scheduler, tmp_path, monkeyp
         list(runner(work.add, [1], [0]))
 
 
-def test_ctrl_c_reaches_a_thread_that_waits_for_workers(scheduler, tmp_path):
-    study = parse_study({"name": "study", "execution": {"dask": scheduler.address}}, "study.yml")
-    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
-    with using_cluster(StudyFolder.of(tmp_path), study), ThreadPoolExecutor(1) as thread:
-        waiting = thread.submit(list, work_runner()(work.sleep, None, [3]))
-        with pytest.raises(KeyboardInterrupt):
-            signal.raise_signal(signal.SIGINT)
-        with pytest.raises(ReindicateError, match="interrupted"):
-            waiting.result()
-    assert signal.signal(signal.SIGINT, usual) is signal.default_int_handler
-
-
 def test_a_scheduler_that_is_absent_idle_or_dead_gives_one_message(tmp_path, monkeypatch):
     monkeypatch.setattr("reindicate_flows.cluster.connection.CONNECT_SECONDS", 1)
     with (
         dask_runner(tmp_path, f"127.0.0.1:{free_port()}") as runner,
         pytest.raises(ReindicateError, match=r"no scheduler answers at 127.0.0.1"),
     ):
-        runner.capacity()
+        list(runner(work.add, [1], [0]))
     monkeypatch.setattr("reindicate_flows.cluster.connection.CONNECT_SECONDS", 5)
     with (
         closing(Scheduler(tmp_path)) as idle,
         dask_runner(tmp_path, idle.address, wait_seconds=1) as runner,
     ):
         with pytest.raises(ReindicateError, match="had no worker for 1 s"):
-            runner.capacity()
+            list(runner(work.add, [1], [0]))
         idle.client.close()
         idle.process.kill()
         with pytest.raises(ReindicateError, match="the scheduler stopped answering"):
-            runner.capacity()
+            list(runner(work.add, [1], [0]))
 
 
 def test_local_workers_are_private_and_leave_nothing(tmp_path, capfd):

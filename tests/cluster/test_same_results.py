@@ -7,11 +7,9 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from reindicate.runners import run_in_threads
 from reindicate.simulation.settings import Settings
 from reindicate.simulation.study_folder import simulate
 from reindicate.study import StudyFolder
-from reindicate.warehouse import refresh_cohorts
 from tests.results.made_up import query
 from tests.results.studies import edit_study, screen
 
@@ -77,11 +75,11 @@ def test_two_workers_give_the_same_screen_though_workers_are_killed(study, sched
     spread = copy_of(study, tmp_path / "Sjögren's [study] year=1")
     edit_study(spread, execution={"dask": scheduler.address})
     assert screen(alone).status == 0
-    with scheduler.killing_a_worker_during("build_shard", "train") as missed:
+    with scheduler.killing_a_worker_during("train") as missed:
         outcome = screen(spread)
     assert (outcome.status, missed) == (0, []), outcome.errors
 
-    assert {"build_shard", "train", "score", "run_trial"} <= scheduler.tasks_done().keys()
+    assert {"train", "score", "run_trial"} <= scheduler.tasks_done().keys()
     assert_same_cohorts(alone, spread)
     for table in ("effect_estimates", "secondary_estimates", "covariate_balance"):
         expected, found = (
@@ -90,25 +88,4 @@ def test_two_workers_give_the_same_screen_though_workers_are_killed(study, sched
         )
         assert len(expected) > 10
         assert_frame_equal(found, expected, rel_tol=1e-4, abs_tol=1e-6)
-    assert not any((spread.root / ".reindicate" / name).exists() for name in ("cluster", "shards"))
-
-
-class Threads:
-    __call__ = staticmethod(run_in_threads)
-
-    def capacity(self):
-        return 5
-
-
-def test_the_papers_protocol_is_the_same_in_five_shards(study, tmp_path):
-    alone = copy_of(study, tmp_path / "alone")
-    edit_study(
-        alone,
-        design={"protocol": "liu2021"},
-        candidates=EVERYTHING["candidates"] | {"min_users": 5},
-        eligibility={"exclude_drugs": ["belorvex"], "max_age": 80},
-    )
-    sharded = copy_of(alone, tmp_path / "sharded")
-    refresh_cohorts(alone)
-    refresh_cohorts(sharded, cluster=Threads())
-    assert_same_cohorts(alone, sharded)
+    assert not (spread.root / ".reindicate" / "cluster").exists()

@@ -1,17 +1,12 @@
 """Small pieces of work. Workers import this module, so it imports little."""
 
 import stat
-import time
 
 SECRET = "Zebediah Quillfeather"
 
 
 def add(shared, item):
     return shared[item] + item
-
-
-def sleep(shared, item):
-    time.sleep(item)
 
 
 def fail(shared, item):

@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True, 'sums': ['n_rows', 'n_below_floor', 'n_above_cap']}) }}
-
 with products as (
     select code_id, bool_or(is_mapped_by_name) as is_mapped_by_name, count(*) as n_ingredients
     from {{ ref('drug_code') }}

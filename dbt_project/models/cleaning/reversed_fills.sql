@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True}) }}
-
 with products as (
     select distinct ndc, concept_id, first_date, last_date, product_id from {{ ref('drug_code') }}
 ),

@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True}) }}
-
 with diagnoses as (
     select
         claims.person_id,

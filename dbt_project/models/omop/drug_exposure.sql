@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True}) }}
-
 with cancelled as (
     select * from {{ ref('reversed_fills') }}
     where is_cancelled

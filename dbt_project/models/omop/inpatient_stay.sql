@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True}) }}
-
 select
     claims.person_id,
     claims.admission_date as start_date,

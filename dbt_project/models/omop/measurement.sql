@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True}) }}
-
 select distinct
     results.person_id, results.measurement_date, codes.measurement_code_id, results.value
 from {{ ref('stg_measurements') }} as results

@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True}) }}
-
 with observations as (
     select
         person_id, claim_date, is_inpatient, unnest([concept_id, source_concept_id]) as concept_id

@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True}) }}
-
 with procedures as (
     select
         person_id,

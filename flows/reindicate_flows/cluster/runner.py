@@ -38,7 +38,6 @@ class DaskRunner:
         self._connected: Client | None = None
         self._numbers = count()
         self._last_shared: tuple[Any, Path] | None = None
-        self._is_abandoned = False
 
     def __call__(
         self, work: Callable[[Any, Any], Result], shared: Any, items: Iterable[Any]
@@ -71,13 +70,6 @@ class DaskRunner:
             for future in unfinished.values():
                 future.release()
 
-    def capacity(self) -> int:
-        return self._threads_by_host().total()
-
-    def abandon(self) -> None:
-        """Make every thread that waits for the cluster give up."""
-        self._is_abandoned = True
-
     def close(self) -> None:
         self._closing.close()
 
@@ -107,9 +99,7 @@ class DaskRunner:
         """Waits while there is no worker."""
         client = self._client()
         deadline = time.monotonic() + self._execution.wait_seconds
-        while self._is_abandoned or not (workers := _workers(client)):
-            if self._is_abandoned:
-                raise ReindicateError("interrupted")
+        while not (workers := _workers(client)):
             if time.monotonic() > deadline:
                 raise ReindicateError(
                     f"{SETTING}: the scheduler had no worker for {self._execution.wait_seconds} s; "
@@ -133,7 +123,7 @@ class DaskRunner:
         except KilledWorker:
             raise ReindicateError(
                 f"{SETTING}: one piece of work killed several workers in turn, probably for lack "
-                "of memory; give each more, or use fewer workers or more execution.shards"
+                "of memory; give each more, or use fewer workers"
             ) from None
         except Exception as error:
             # Work fails as WorkFailedError, so this is the cluster's and quotes no data.

@@ -3,11 +3,10 @@
 import re
 from typing import Any
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from reindicate.study.section import Section
 
-MAX_SHARDS = 1000
 SCHEDULER_ADDRESS = re.compile(r"((tcp|tls)://)?([\w.-]+|\[[0-9a-fA-F:]+\]):(?P<port>[0-9]{1,5})")
 
 
@@ -15,11 +14,18 @@ class Execution(Section):
     dask: int | str | None = None
     """A Dask scheduler's address, such as `tls://head:8786`, or a number of local workers to
     start, at most one per core. Without it, all work is done in one process."""
-    shards: int | None = Field(None, ge=1, le=MAX_SHARDS)
-    """Under Dask, the number of parts that people are split into to build cohorts. The default is
-    one per worker thread; more shards need less memory each."""
     wait_seconds: int = Field(300, ge=1)
     """Under Dask, how long to wait while the cluster has no worker."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_shards(cls, values: Any) -> Any:
+        if isinstance(values, dict) and "shards" in values:
+            raise ValueError(
+                "`shards` is no longer a setting, since cohorts are built in one DuckDB; delete "
+                "that line (source.memory_limit_gb limits the build's memory)"
+            )
+        return values
 
     @field_validator("dask", mode="before")
     @classmethod

@@ -1,28 +1,20 @@
 """Keep the cohorts current, and tell a complete build from one that stopped half way."""
 
-from contextlib import nullcontext
-
 import duckdb
 
-from reindicate.runners import Cluster
 from reindicate.study import Study, StudyFolder, load_study
 from reindicate.warehouse.connection import connect
 from reindicate.warehouse.dbt_runs import invoke_dbt
 from reindicate.warehouse.inputs import load_inputs
-from reindicate.warehouse.sharding import sharding
 
 
-def refresh_cohorts(
-    folder: StudyFolder, study: Study | None = None, cluster: Cluster | None = None
-) -> str:
+def refresh_cohorts(folder: StudyFolder, study: Study | None = None) -> str:
     """Build up to `cohorts` and `quality` unless they are current, and return the fingerprint."""
     study = study or load_study(folder.study_file)
     with connect(folder) as connection:
         fingerprint = load_inputs(connection, study, folder, read_claims=True)
         if current_build(connection) != fingerprint:
-            scope = sharding(connection, folder, study, cluster) if cluster else nullcontext()
-            with scope as shards:
-                invoke_dbt(folder, study, ["run", "--select", "+tag:cohort_build"], shards)
+            invoke_dbt(folder, study, ["run", "--select", "+tag:cohort_build"])
     return fingerprint
 
 

@@ -22,7 +22,6 @@ from reindicate.warehouse.project import (
     repair_dbt_project,
     unlink,
 )
-from reindicate.warehouse.sharding import Shards
 
 if TYPE_CHECKING:
     from dbt.cli.main import dbtRunnerResult
@@ -40,7 +39,7 @@ ERROR_KIND = re.compile(r"^\s*(Out of Memory|Conversion) Error:", re.MULTILINE)
 # dbt keeps its flags and adapters in globals.
 _one_at_a_time = threading.Lock()
 # Tells the plugin, which dbt creates, what this process is building.
-in_progress: list[tuple[StudyFolder, Shards | None]] = []
+in_progress: list[StudyFolder] = []
 
 
 def run_dbt(
@@ -58,9 +57,7 @@ def run_dbt(
         invoke_dbt(folder, study, [command, *(["--select", *select] if select else [])])
 
 
-def invoke_dbt(
-    folder: StudyFolder, study: Study, arguments: Sequence[str], shards: Shards | None = None
-) -> None:
+def invoke_dbt(folder: StudyFolder, study: Study, arguments: Sequence[str]) -> None:
     """Call dbt on a warehouse that this process holds open, its inputs loaded."""
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.main import dbtRunner
@@ -77,7 +74,7 @@ def invoke_dbt(
     ]
     parse = nullcontext() if (project / "models").exists() else shared_parse(project)
     with _one_at_a_time, parse:
-        in_progress.append((folder, shards))
+        in_progress.append(folder)
         try:
             outcome = dbtRunner().invoke([*arguments, *places, *QUIET_AND_LEAN])
         finally:

@@ -6,7 +6,6 @@ from typing import Any
 
 from dbt.adapters.duckdb.credentials import DuckDBCredentials
 from dbt.adapters.duckdb.plugins import BasePlugin
-from dbt.adapters.duckdb.utils import TargetConfig
 from dbt.flags import get_flags
 from dbt.task.base import get_nearest_project_dir
 from dbt_common.exceptions import DbtRuntimeError
@@ -27,7 +26,7 @@ class Plugin(BasePlugin):
         self.failure: str | None = None
         self.is_bare_dbt = not in_progress
         if in_progress:
-            self.folder, self.shards = in_progress[0]
+            self.folder = in_progress[0]
             self.checkpoint_size = self.folder.warehouse.stat().st_size + CHECKPOINT_BYTES
         else:
             self._load_study()
@@ -64,15 +63,8 @@ class Plugin(BasePlugin):
         """dbt calls this before each model."""
         if self.is_bare_dbt:
             return
-        if self.shards:
-            cursor.execute("set variable builds_on_shards = true")
         # Only a checkpoint frees the space of the tables that were replaced.
         if self.folder.warehouse.stat().st_size > self.checkpoint_size:
             cursor.execute("checkpoint")
             self.checkpoint_size = self.folder.warehouse.stat().st_size + CHECKPOINT_BYTES
         make_private_wal(self.folder)
-
-    def store(self, target_config: TargetConfig) -> None:
-        """The table materialization calls this for a model that is built shard by shard."""
-        assert self.shards
-        self.shards.build(**target_config.config)

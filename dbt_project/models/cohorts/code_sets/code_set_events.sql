@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True}) }}
-
 with claims as (
     select
         criteria.*,

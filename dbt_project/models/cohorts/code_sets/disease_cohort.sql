@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True}) }}
-
 select events.person_id, min(events.event_date) as first_diagnosis_date
 from {{ ref('code_set_events') }} as events
 inner join {{ source('study', 'code_sets') }} as code_sets

@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True}) }}
-
 with definitions as (
     select * from {{ ref('covariate_definitions') }}
 ),

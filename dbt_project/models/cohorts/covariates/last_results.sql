@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True}) }}
-
 with index_days as (
     select distinct person_id, index_date from {{ ref('index_dates') }}
 ),

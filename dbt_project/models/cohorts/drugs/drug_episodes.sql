@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True}) }}
-
 with fills as (
     select
         fills.person_id,

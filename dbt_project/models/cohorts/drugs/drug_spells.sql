@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True}) }}
-
 with spans as (
     select
         episodes.person_id,

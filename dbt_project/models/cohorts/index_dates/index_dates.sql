@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True, 'numbered': 'index_id', 'whole': ['observation_period']}) }}
-
 with settings as (
     select
         *,

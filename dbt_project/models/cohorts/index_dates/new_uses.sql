@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True}) }}
-
 with member_episodes as (
     select sets.level, sets.drug_id, episodes.*
     from {{ ref('drug_episodes') }} as episodes

@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True}) }}
-
 with settings as (
     select * from {{ source('study', 'cohort_settings') }}
 ),

@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True, 'sums': ['n_people']}) }}
-
 with cohort as (
     select * from {{ ref('disease_cohort') }}
 ),

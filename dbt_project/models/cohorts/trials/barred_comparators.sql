@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True}) }}
-
 with barred_drugs as (
     select trial_id, unnest(barred_keys) as ingredient_key
     from {{ ref('trial_designs') }}

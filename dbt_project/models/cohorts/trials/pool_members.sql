@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True}) }}
-
 with pool_drugs as (
     select pool_id, needs_new_to_all, unnest(pool_keys) as ingredient_key
     from {{ ref('trial_designs') }}

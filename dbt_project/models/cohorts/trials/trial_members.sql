@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True, 'order': ['trial_id', 'index_id']}) }}
-
 with samples as (
     select
         trials.trial_id,

@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True}) }}
-
 with designs as (
     select * from {{ ref('trial_designs') }}
 ),

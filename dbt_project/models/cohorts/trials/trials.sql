@@ -1,5 +1,3 @@
-{{ config(meta={'by_person': True, 'sums': ['n_users', 'n_eligible_comparators']}) }}
-
 with designs as (
     select * from {{ ref('trial_designs') }}
 ),
