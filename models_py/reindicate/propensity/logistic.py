@@ -1,5 +1,6 @@
 """`logistic`: the paper's baseline, of ridge regressions on ever-seen flags, age and sex."""
 
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -19,6 +20,12 @@ class Logistic(PropensityModel):
     def fit(cls, cohorts: Cohorts, study: Study, progress: Progress, runner: Runner) -> Self:
         data = TrainingData.of(cohorts, study)
         return cls(predict_hazards(data, None, range(len(data.is_event)), runner).log_hazards)
+
+    def with_prognosis(self, cohorts: Cohorts, study: Study, runner: Runner) -> Self:
+        data, outcomes = TrainingData.of(cohorts, study), range(len(cohorts.outcomes))
+        log_hazards = self.log_hazards.copy()
+        log_hazards[outcomes] = predict_hazards(data, None, outcomes, runner).log_hazards
+        return replace(self, log_hazards=log_hazards)
 
     def dense_predictors(self, cohorts: Cohorts, trial: Trial) -> Array:
         return cohorts.baseline.standardised(cohorts.member_rows[trial.members])[:, AGE_AND_SEX]

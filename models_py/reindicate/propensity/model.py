@@ -44,6 +44,13 @@ class PropensityModel(ABC):
     def fit(cls, cohorts: Cohorts, study: Study, progress: Progress, runner: Runner) -> Self: ...
 
     @abstractmethod
+    def with_prognosis(self, cohorts: Cohorts, study: Study, runner: Runner) -> Self:
+        """With the outcome model fitted to the outcomes of `cohorts`, and all else kept.
+
+        The outcomes' rows of `log_hazards` are a first guess, which it may build on.
+        """
+
+    @abstractmethod
     def dense_predictors(self, cohorts: Cohorts, trial: Trial) -> Array:
         """The columns of a trial's regression that are not covariate flags, one row a member."""
 

@@ -9,6 +9,8 @@ from pydantic import BeforeValidator, Field, model_validator
 from reindicate.study.criteria import MAX_DAYS, RECORD_KEYS, Criterion, DrugTerm
 
 GIVE_RECORDS = f"give {', '.join(RECORD_KEYS)} or any_of"
+ALL = "all"
+DEFAULT_MIN_EVENTS = 100
 
 
 class CodeSet(Criterion):
@@ -92,6 +94,30 @@ class Endpoint(CodeSet):
 class Outcome(Endpoint):
     acute: bool = False
     """Whether an early effect is expected, so that one which fades later casts no doubt on it."""
+    min_events: int = Field(DEFAULT_MIN_EVENTS, ge=1, le=10**9)
+    """`all` only: the people who must have a diagnosis group's event during follow-up."""
+
+    @property
+    def is_all(self) -> bool:
+        """Whether it stands for every diagnosis group, each defined by its other keys."""
+        return self.name.lower() == ALL and not super().criteria
+
+    @property
+    def criteria(self) -> list[Criterion]:
+        return [self] if self.is_all else super().criteria
+
+    @model_validator(mode="after")
+    def _min_events_chooses_groups(self) -> Self:
+        if self.min_events != DEFAULT_MIN_EVENTS and not self.is_all:
+            raise ValueError(f"{self.name!r}: min_events applies only to `all`; remove it")
+        return self
+
+
+def _all_alone(value: Any) -> Any:
+    return {"name": ALL} if isinstance(value, str) and value.strip().lower() == ALL else value
+
+
+OutcomeOrAll = Annotated[Outcome, BeforeValidator(_all_alone)]
 
 
 class NegativeControl(Endpoint):

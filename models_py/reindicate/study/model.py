@@ -12,7 +12,7 @@ from reindicate.study.code_sets import (
     CodeSet,
     DiseaseOrEveryone,
     NegativeControl,
-    Outcome,
+    OutcomeOrAll,
 )
 from reindicate.study.combine import Combine
 from reindicate.study.execution import Execution
@@ -35,8 +35,9 @@ class Study(Section):
     """The claims to read."""
     disease: DiseaseOrEveryone | None = None
     """The disease whose patients are studied, or `everyone` for a prevention study."""
-    outcomes: list[Outcome] = Field(default=[])
-    """Events that a helpful drug makes rarer."""
+    outcomes: list[OutcomeOrAll] = Field(default=[])
+    """Events that a helpful drug makes rarer, or `all` for every diagnosis group with enough
+    events."""
     eligibility: Eligibility = Eligibility()
     """Further rules on who may enter a trial."""
     covariates: list[CodeSet] = Field(default=[])
@@ -90,6 +91,23 @@ class Study(Section):
                     "set its lag_days below design.follow_up_days"
                 )
         return self
+
+    @model_validator(mode="after")
+    def _all_outcomes_can_be_screened(self) -> Self:
+        if self.has_all_outcomes and len(self.outcomes) > 1:
+            raise ValueError(
+                "outcomes: `all` stands alone; name the others in a study of their own"
+            )
+        if self.has_all_outcomes and self.design.protocol != "new_user":
+            raise ValueError(
+                f"outcomes: `all` needs the protocol new_user, not {self.design.protocol}; "
+                "name the outcomes, or remove design.protocol"
+            )
+        return self
+
+    @property
+    def has_all_outcomes(self) -> bool:
+        return any(outcome.is_all for outcome in self.outcomes)
 
     @property
     def database(self) -> str:

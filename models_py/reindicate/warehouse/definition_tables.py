@@ -20,6 +20,8 @@ CODE_SETS = {
     "role": pl.String,
     "name": pl.String,
     "is_built_in": pl.Boolean,
+    "is_all": pl.Boolean,
+    "min_events": pl.Int32,
     "prior": pl.String,
     "lag_days": pl.Int32,
     "first_day": pl.Int32,
@@ -90,6 +92,7 @@ def definition_tables(
             dict(code_set)
             | {"code_set_id": number, "role": role, "is_built_in": code_set in BUILT_IN_CONTROLS}
             | {"first_day": first_day, "last_day": last_day}
+            | {"is_all": getattr(code_set, "is_all", False)}
             | {"name": code_set.name + f" ({repeat})" * (repeat > 1)}
         )
         for rules, codes, drugs in _criteria(code_set, folder):

@@ -17,6 +17,11 @@ models:
       One row per criterion with a limit or unit, and test in one unit. A test in several units, of
       which the criterion names none, stops the build.
     data_tests: [grain: {arguments: {columns: [criterion_id, code_id]}}]
+  - name: diagnosis_groups
+    description: >
+      Under `outcomes: all`, one row per recorded diagnosis group. Each is a code set of its own,
+      numbered after the study's, with the criterion of `all`.
+    data_tests: [grain: {arguments: {columns: [code_set_id]}}]
   - name: code_set_members
     description: >
       One row per criterion and event code that it includes and does not exclude.

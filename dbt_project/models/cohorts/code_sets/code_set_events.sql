@@ -1,6 +1,6 @@
 with claims as (
     select
-        criteria.*,
+        criteria.* replace (members.code_set_id as code_set_id),
         events.person_id,
         events.event_date,
         events.is_primary is not false or not criteria.is_primary_only as is_in_position,

@@ -33,3 +33,6 @@ members as (
 select criteria.code_set_id, members.*
 from members
 inner join criteria on members.criterion_id = criteria.criterion_id
+union all
+select code_set_id, criterion_id, 'diagnosis' as domain, unnest(code_ids) as code_id
+from {{ ref('diagnosis_groups') }}

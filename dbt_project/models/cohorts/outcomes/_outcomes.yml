@@ -2,7 +2,7 @@ version: 2
 
 models:
   - name: outcome_definitions
-    description: One row per outcome, then per negative control, in the study's order.
+    description: One row per outcome, then per negative control, in the study's order, then per diagnosis group.
     data_tests: [grain: {arguments: {columns: [outcome_id]}}]
   - name: outcomes
     description: >
@@ -19,6 +19,21 @@ models:
         description: >
           For the lag challenge, a landmark analysis: days to the first event, or -1 if it falls
           within lag_days or challenge_lag_days.
+  - name: group_outcomes
+    description: "Under `outcomes: all`, one row per diagnosis group, and whether it is screened."
+    data_tests: [grain: {arguments: {columns: [outcome_id]}}]
+    columns:
+      - name: left_out_because
+        description: >
+          too_few_events, or is_the_disease for a group that shares a code with the disease and that
+          most of the cohort had by their first diagnosis. Null for a group that is screened.
+      - name: overlapping_controls
+        description: The negative controls that share a code with it, and so cannot calibrate it.
+  - name: apparent_indications
+    description: >
+      One row per drug and outcome that is coded far more often just before the drug's starts than
+      before the typical ingredient's.
+    data_tests: [grain: {arguments: {columns: [level, drug_id, outcome]}}]
   - name: overlapping_controls
     description: >
       One row per built-in negative control that shares a recorded code with the disease, an outcome

@@ -164,7 +164,7 @@ from {{ source('study', 'code_sets') }} as code_sets
 left join matched on code_sets.code_set_id = matched.code_set_id
 left join {{ ref('overlapping_controls') }} as overlapping
     on code_sets.code_set_id = overlapping.code_set_id
-where matched.n_people is not null or not code_sets.is_built_in
+where matched.n_people is not null or not (code_sets.is_built_in or code_sets.is_all)
 union all
 select distinct
     terms.setting as role,

@@ -1,6 +1,6 @@
 """Fit the network and the outcome model, and give each trial what it should adjust for."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, zip_longest
 from typing import Self
 
@@ -33,7 +33,7 @@ class Lstm(PropensityModel):
 
     summaries: Array = field(default_factory=no_values)
     """Columns that every trial adjusts for: axes of prescribing, and pairs of risk factors."""
-    risk_factors: Array = field(default_factory=no_values)
+    risk_factors: Array = field(default_factory=lambda: np.empty(0, np.intp))
 
     @classmethod
     def fit(cls, cohorts: Cohorts, study: Study, progress: Progress, runner: Runner) -> Self:
@@ -43,22 +43,32 @@ class Lstm(PropensityModel):
         data = TrainingData.of(cohorts, study)
         arms = TrialArms(_members_by_row(cohorts), *_arm_drugs(cohorts, data))
         network = cross_fit(data, arms, study.analysis.device, runner, progress)
-        outcomes = range(len(cohorts.outcomes))
-        summary = NetworkSummary(network.prescribing_axes, network.log_hazards)
+        model = cls(
+            network.log_hazards,
+            network.member_logits,
+            network.attention.share,
+            network.attention.n_people,
+            network.prescribing_axes,
+        )
+        # `all` has no events of its own. A diagnosis group gets its prognosis when it is refitted.
+        return model if study.has_all_outcomes else model.with_prognosis(cohorts, study, runner)
+
+    def with_prognosis(self, cohorts: Cohorts, study: Study, runner: Runner) -> Self:
+        data, outcomes = TrainingData.of(cohorts, study), range(len(cohorts.outcomes))
+        summary = NetworkSummary(self.summaries, self.log_hazards)
         prognosis = predict_hazards(data, summary, outcomes, runner)
-        network.log_hazards[outcomes] = prognosis.log_hazards
+        log_hazards = self.log_hazards.copy()
+        log_hazards[outcomes] = prognosis.log_hazards
         factors = prognosis.risk_factors
         by_rank = chain.from_iterable(zip_longest(*(each.pairs for each in factors)))
         pairs = list(dict.fromkeys(pair for pair in by_rank if pair))[:MAX_SHARED_PAIRS]
         paired = pair_columns(cohorts.baseline, np.arange(len(cohorts.person)), pairs)
         covariates = [covariate for each in factors for covariate in each.covariates]
-        return cls(
-            network.log_hazards,
-            network.member_logits,
-            network.attention.share,
-            network.attention.n_people,
-            np.hstack([network.prescribing_axes, paired]),
-            np.unique(covariates).astype(np.intp),
+        return replace(
+            self,
+            log_hazards=log_hazards,
+            summaries=np.hstack([self.summaries, paired]),
+            risk_factors=np.unique(covariates).astype(np.intp),
         )
 
     def dense_predictors(self, cohorts: Cohorts, trial: Trial) -> Array:

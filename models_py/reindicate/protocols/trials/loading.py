@@ -41,7 +41,10 @@ def load_cohorts(connection: DuckDBPyConnection, study: Study | None = None) -> 
         connection,
         "select domain, code, name from cohorts.covariate_definitions order by covariate_id",
     )
-    outcomes = _table(connection, "select * from cohorts.outcome_definitions order by outcome_id")
+    outcomes = _table(
+        connection,
+        "from cohorts.outcome_definitions where role != 'diagnosis_group' order by outcome_id",
+    )
     n_outcomes = int((outcomes["role"] == "outcome").sum())
     exposures = _exposures(connection)
     exposure = index_dates["exposure_id"].to_numpy()
@@ -160,9 +163,10 @@ def _event_days(
         select index_id, outcome_id,
             if(is_prior, $1, coalesce(event_day, 0))::integer as event_day,
             if(is_prior, $1, coalesce(lagged_event_day, 0))::integer as lagged_event_day
-        from cohorts.outcomes
+        from cohorts.outcomes where outcome_id < $2
         """,
         NOT_AT_RISK,
+        n_endpoints,
     )
     dtype = np.min_scalar_type(-1 - int(follow_up_days.max(initial=1)))
 
