@@ -19,16 +19,24 @@ class Clusters:
     """Rows that belong to one person, whose influences add before they are squared."""
 
     def __init__(self, person: Array) -> None:
-        order = np.argsort(person, kind="stable")
+        order = np.argsort(person, kind="stable").astype(np.int32)
         ordered = person[order]
         starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1])[: len(person)])
         self._membership = sparse.csr_array(
-            (np.ones(len(person), np.float32), order, np.append(starts, len(person))),
+            (
+                np.ones(len(person), np.float32),
+                order,
+                np.append(starts, len(person)).astype(np.int32),
+            ),
             shape=(len(starts), len(person)),
         )
 
     def totals(self, values: Array) -> Array:
         return self._membership @ values
+
+    def weighted_totals(self, values: sparse.csr_array, weights: Array) -> sparse.csr_array:
+        rows, starts = self._membership.indices, self._membership.indptr
+        return sparse.csr_array((weights[rows], rows, starts), self._membership.shape) @ values
 
     def standard_error(self, influence: Array) -> Array:
         """One per column of `influence`, which has a row per observation."""

@@ -37,11 +37,14 @@ def log_risk_ratios(
     with np.errstate(divide="ignore", invalid="ignore"):
         for share in weights.shares:
             weighted_time = share @ time - share @ time_lost
-            by_person = clusters.totals(sparse.diags_array(share) @ events)
+            by_person = clusters.weighted_totals(events, share)
             # One event stands for this much weight. With none seen, it is the arm's usual weight.
             usual = np.square(share) @ time / (share @ time)
-            total = by_person.sum(axis=0)
-            event_weight = ((by_person * by_person).sum(axis=0) + usual**2) / (total + usual)
+            total, squares = (
+                np.bincount(by_person.indices, by_person.data**power, events.shape[1])
+                for power in (1, 2)
+            )
+            event_weight = (squares + usual**2) / (total + usual)
             counts.append(total / event_weight)
             exposures.append(np.maximum(weighted_time, 0) / event_weight)
         count, exposure = np.array(counts), np.array(exposures)

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import optimize, sparse
 
 from reindicate.estimators.arrays import Array
+from reindicate.estimators.curvature import Scaling, curvature_sample, dense_hessian, nested_totals
 
 # From linear predictors to the summed loss, and its first and second derivatives by row.
 Loss: TypeAlias = Callable[[Array], tuple[float, Array, Array]]
@@ -16,8 +17,8 @@ Loss: TypeAlias = Callable[[Array], tuple[float, Array, Array]]
 # Keeps a dense column that separates the arms, or repeats another, from diverging.
 DENSE_PENALTY = 1.0
 MAX_ITERATIONS = 200
-# Sums in single precision are kept this short, so that their error does not grow with the rows.
-ROWS_PER_SUM = 20_000
+# Below this share of the rows, it is quicker to copy them than to pass over all.
+FEW_ROWS = 0.25
 # In units of a coefficient's own standard error.
 GRADIENT_TOLERANCE = 0.1
 
@@ -59,14 +60,22 @@ class DesignMatrix:
     n_bins: int
 
     def take(self, rows: Array) -> "DesignMatrix":
-        return DesignMatrix(self.dense[rows], self.flags[rows], self.n_bins)
+        return DesignMatrix(self.dense.take(rows, axis=0), self.flags[rows], self.n_bins)
 
     def flag_totals(self, weights: Array) -> Array:
         """Weighted counts of the nested flags: covariates by bins."""
-        return (self._transposed @ weights).reshape(-1, self.n_bins).cumsum(axis=1)
+        is_weighted = weights != 0
+        if np.count_nonzero(is_weighted) < FEW_ROWS * len(weights):
+            rows = np.flatnonzero(is_weighted)
+            return nested_totals(self.flags[rows].T @ weights[rows].astype(np.float64), self.n_bins)
+        return nested_totals(self._exact_columns @ weights, self.n_bins)
 
     @cached_property
-    def _transposed(self) -> sparse.csc_array:
+    def columns(self) -> sparse.csc_array:
+        return self.flags.T
+
+    @cached_property
+    def _exact_columns(self) -> sparse.csc_array:
         """In double precision: a running total in single precision drifts as the rows add up."""
         arrays = self.flags.data.astype(np.float64), self.flags.indices, self.flags.indptr
         return sparse.csc_array(arrays, shape=self.flags.shape[::-1])
@@ -99,72 +108,61 @@ def fit_ridge(
     Dense columns should be on about a unit scale. They are fitted first, and the curvature at
     that fit rescales every coefficient, so that L-BFGS needs few passes over the flags.
     """
-    dense = np.column_stack([np.ones(len(design.dense), np.float32), design.dense])
     dense_penalty = np.append(1e-6, np.full(design.dense.shape[1], DENSE_PENALTY))
+    is_free = np.isfinite(penalty)
+    flag_penalty = np.where(is_free, penalty, 0)
     if start is None:
-        first_flags = np.zeros(penalty.shape)
-        first_dense = _newton(dense, loss, dense_penalty)
+        first_dense, first_flags = _newton(design, loss, dense_penalty), np.zeros(penalty.shape)
     else:
-        first_flags = np.where(np.isfinite(penalty), start.flags, 0)
-        first_dense = np.append(start.intercept, start.dense)
-
+        first_dense, first_flags = np.append(start.intercept, start.dense), start.flags * is_free
     curvature = loss(RidgeFit(first_dense[0], first_dense[1:], first_flags).predict(design))[2]
-    whiten = np.linalg.inv(np.linalg.cholesky(_hessian(dense, curvature, dense_penalty))).T
-    totals = design.flag_totals(curvature)
-    free = np.isfinite(penalty) & (totals > 0)
-    centre = totals[free] / curvature.sum(dtype=np.float64)
-    scale = 1 / np.sqrt(np.maximum(totals[free] * (1 - centre), 0) + penalty[free])
-    n_dense = dense.shape[1]
+    scaling = Scaling(design.dense, design.flags, curvature, dense_penalty, penalty)
 
     def unpack(steps: Array) -> tuple[Array, RidgeFit]:
-        flag_steps = scale * steps[n_dense:]
-        coefficients = first_dense + whiten @ steps[:n_dense]
-        flags = first_flags.copy()
-        flags[free] += flag_steps
-        return coefficients, RidgeFit(
-            coefficients[0] - centre @ flag_steps, coefficients[1:], flags
-        )
+        dense_change, flag_change = scaling.changes(steps)
+        dense = first_dense + dense_change
+        return dense, RidgeFit(dense[0], dense[1:], first_flags + flag_change)
 
     def objective(steps: Array) -> tuple[float, Array]:
-        coefficients, fit = unpack(steps)
+        dense, fit = unpack(steps)
         value, slope, _ = loss(fit.predict(design))
-        dense_pull, flag_pull = dense_penalty * coefficients, penalty[free] * fit.flags[free]
-        dense_slope = slope @ dense
-        flag_slope = design.flag_totals(slope)[free] - centre * dense_slope[0]
-        value += (dense_pull @ coefficients + flag_pull @ fit.flags[free]) / 2
-        return value, np.append(
-            (dense_slope + dense_pull) @ whiten, (flag_slope + flag_pull) * scale
-        )
+        dense_pull, flag_pull = dense_penalty * dense, flag_penalty * fit.flags
+        value += (dense_pull @ dense + np.vdot(flag_pull, fit.flags)) / 2
+        # Slopes sum to about zero, so their running totals do not drift in single precision.
+        flag_slope = nested_totals(design.columns @ slope.astype(np.float32), design.n_bins)
+        dense_slope = _dense_slope(design, slope) + dense_pull
+        return value, scaling.gradient(dense_slope, flag_slope + flag_pull)
 
     solution = optimize.minimize(
         objective,
-        np.zeros(n_dense + len(scale)),
+        np.zeros(scaling.n_steps),
         jac=True,
         method="L-BFGS-B",
-        options={"maxiter": MAX_ITERATIONS, "gtol": tolerance, "ftol": 1e-8, "maxcor": 5},
+        options={"maxiter": MAX_ITERATIONS, "gtol": tolerance, "ftol": 1e-8, "maxcor": 8},
     )
     return unpack(solution.x)[1]
 
 
-def _hessian(dense: Array, curvature: Array, penalty: Array) -> Array:
-    rooted = dense * np.sqrt(curvature)[:, None]
-    blocks = np.split(rooted, range(ROWS_PER_SUM, len(rooted), ROWS_PER_SUM))
-    hessian: Array = np.array([block.T @ block for block in blocks], np.float64).sum(axis=0)
-    # The relative term absorbs single-precision rounding between columns that repeat each other.
-    return hessian + np.diag(penalty + 1e-5 * hessian.diagonal())
+def _dense_slope(design: DesignMatrix, slope: Array) -> Array:
+    return np.append(slope.sum(dtype=np.float64), slope @ design.dense)
 
 
-def _newton(dense: Array, loss: Loss, penalty: Array) -> Array:
+def _newton(design: DesignMatrix, loss: Loss, penalty: Array) -> Array:
+    """A rough fit of the intercept and the dense columns alone."""
+
     def evaluate(coefficients: Array) -> tuple[float, Array, Array]:
-        value, slope, curvature = loss(dense @ coefficients.astype(np.float32))
+        single = coefficients.astype(np.float32)
+        value, slope, curvature = loss(design.dense @ single[1:] + single[0])
         pull = penalty * coefficients
-        return value + float(pull @ coefficients) / 2, slope @ dense + pull, curvature
+        return value + float(pull @ coefficients) / 2, _dense_slope(design, slope) + pull, curvature
 
-    coefficients = np.zeros(dense.shape[1])
+    coefficients = np.zeros(len(penalty))
     value, gradient, curvature = evaluate(coefficients)
     for _ in range(MAX_ITERATIONS):
-        step = np.linalg.solve(_hessian(dense, curvature, penalty), gradient)
-        if step @ gradient < 1:
+        rows, weights = curvature_sample(curvature)
+        step = np.linalg.solve(dense_hessian(design.dense[rows], weights, penalty)[1], gradient)
+        # What is left to gain is then small beside the curvature, which no longer changes.
+        if step @ gradient < max(1, 0.01 * weights.sum()):
             break
         while (trial := evaluate(coefficients - step))[0] > value and step @ gradient > 1e-3:
             step /= 2

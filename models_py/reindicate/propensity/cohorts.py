@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from reindicate.estimators.arrays import Array
 from reindicate.estimators.survival import CENSORED, COMPETING, EVENT, FollowUp
@@ -90,6 +91,11 @@ class Cohorts:
     def is_required_covariate(self) -> Array:
         """Whether the study names each covariate itself."""
         return (self.covariates["domain"] == "custom").to_numpy()
+
+    @cached_property
+    def control_event_day(self) -> sparse.csr_array:
+        """The negative controls' columns of `event_day`, which are mostly NO_EVENT."""
+        return sparse.csr_array(self.event_day[:, len(self.outcomes) :])
 
     def with_members(self, kept: Array) -> "Cohorts":
         return replace(

@@ -10,7 +10,6 @@ from reindicate.estimators.arrays import Array
 from reindicate.estimators.calibration import EmpiricalNull
 from reindicate.estimators.rates import log_risk_ratios
 from reindicate.propensity.cohorts import NO_EVENT, NOT_AT_RISK
-from reindicate.protocols.trials.counts import counted
 from reindicate.protocols.trials.descriptions import Row
 from reindicate.protocols.trials.weighting import Population
 
@@ -42,13 +41,12 @@ def estimate_controls(population: Population) -> Controls | None:
     if not cohorts.negative_controls or not population.has_both_arms:
         return None
     horizon = population.context.study.design.follow_up_days
-    event_day = sparse.csr_array(_event_days(population))
+    event_day = _event_days(population)
     days = population.days_followed
     # Someone who had a control before their index date is never at risk of it.
     lost = np.repeat(days, np.diff(event_day.indptr)) - np.maximum(event_day.data, 0)
     events, time_lost = (
-        sparse.csr_array((values, event_day.indices, event_day.indptr), event_day.shape)
-        for values in ((event_day.data > NO_EVENT).astype(float), lost / horizon)
+        _with_values(event_day, values) for values in (event_day.data > NO_EVENT, lost / horizon)
     )
     ratios = log_risk_ratios(
         events, days / horizon, time_lost, population.weights, population.clusters
@@ -58,32 +56,53 @@ def estimate_controls(population: Population) -> Controls | None:
 
 
 def control_rows(population: Population, controls: Controls) -> list[Row]:
-    names, is_user = population.context.cohorts.negative_controls, population.is_user
-    event_days, rows = _event_days(population).T.copy(), []
-    for control in np.flatnonzero(_is_used(population)).tolist():
-        is_at_risk, is_event = event_days[control] != NOT_AT_RISK, event_days[control] > NO_EVENT
-        is_estimable = bool(np.isfinite(controls.log_ratios[control]))
-        rows.append(
-            {
-                "negative_control": names[control],
-                "is_estimable": is_estimable,
-                "n_users": int((is_at_risk & is_user).sum()),
-                "events_users": int((is_event & is_user).sum()),
-                **counted("n_comparators", population.people[is_at_risk & ~is_user]),
-                **counted("events_comparators", population.people[is_event & ~is_user]),
-                "log_risk_ratio": controls.log_ratios[control],
-                "standard_error": controls.errors[control] if is_estimable else None,
-            }
-        )
-    return rows
+    event_day, clusters = _event_days(population), population.clusters
+    had_before, events = (
+        _with_values(event_day, is_so)
+        for is_so in (event_day.data == NOT_AT_RISK, event_day.data > NO_EVENT)
+    )
+    users, comparators = (arm.astype(float) for arm in (population.is_user, ~population.is_user))
+    n_index_dates = clusters.totals(comparators)
+    barred = clusters.weighted_totals(had_before, comparators).tocoo()
+    is_never_at_risk = barred.data == n_index_dates[barred.row]
+    counts = {
+        "n_users": users.sum() - users @ had_before,
+        "events_users": users @ events,
+        "n_comparators": comparators.sum() - comparators @ had_before,
+        "n_comparators_people": np.count_nonzero(n_index_dates)
+        - np.bincount(barred.col, is_never_at_risk, events.shape[1]),
+        "events_comparators": comparators @ events,
+        "events_comparators_people": np.bincount(
+            clusters.weighted_totals(events, comparators).indices, minlength=events.shape[1]
+        ),
+    }
+    names, is_estimable = (
+        population.context.cohorts.negative_controls,
+        np.isfinite(controls.log_ratios),
+    )
+    return [
+        {
+            "negative_control": names[control],
+            "is_estimable": bool(is_estimable[control]),
+            **{column: int(values[control]) for column, values in counts.items()},
+            "log_risk_ratio": controls.log_ratios[control],
+            "standard_error": controls.errors[control] if is_estimable[control] else None,
+        }
+        for control in np.flatnonzero(_is_used(population)).tolist()
+    ]
 
 
-def _event_days(population: Population) -> Array:
-    cohorts = population.context.cohorts
-    event_day = cohorts.event_day[population.rows, len(cohorts.outcomes) :]
+def _event_days(population: Population) -> sparse.csr_array:
+    event_day = population.context.cohorts.control_event_day[population.rows]
     if population.context.study.design.is_on_treatment:
-        event_day[event_day > population.days_followed[:, None]] = NO_EVENT
+        days = np.repeat(population.days_followed, np.diff(event_day.indptr))
+        event_day.data[event_day.data > days] = NO_EVENT
+        event_day.eliminate_zeros()
     return event_day
+
+
+def _with_values(pattern: sparse.csr_array, values: Array) -> sparse.csr_array:
+    return sparse.csr_array((values.astype(float), pattern.indices, pattern.indptr), pattern.shape)
 
 
 def _is_used(population: Population) -> Array:
