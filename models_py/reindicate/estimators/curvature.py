@@ -7,8 +7,8 @@ from reindicate.estimators.arrays import Array
 
 # Its errors cost steps and leave the fit as it is, so a sample will do: these rows, or this share.
 CURVATURE_ROWS, CURVATURE_SHARE = 5000, 0.05
-# Absorbs single-precision rounding between columns that repeat each other.
-RELATIVE_JITTER = 1e-4
+# Keeps the steps short along columns that repeat each other, where the slope is only rounding.
+RELATIVE_JITTER = 1e-5
 
 
 class Scaling:
@@ -68,17 +68,17 @@ def curvature_sample(curvature: Array) -> tuple[Array, Array]:
     """Rows drawn evenly through the running total of curvature, and what each stands for."""
     size = max(CURVATURE_ROWS, int(CURVATURE_SHARE * len(curvature)))
     if size >= len(curvature):
-        return np.arange(len(curvature)), curvature.astype(np.float32)
+        return np.arange(len(curvature)), curvature.astype(np.float64)
     running = curvature.cumsum(dtype=np.float64)
     spacing = max(running[-1] / size, np.finfo(float).tiny)
     n_draws = np.diff(np.rint(running / spacing), prepend=0)
     rows = np.flatnonzero(n_draws)
-    return rows, (n_draws[rows] * spacing).astype(np.float32)
+    return rows, n_draws[rows] * spacing
 
 
 def dense_hessian(columns: Array, weights: Array, penalty: Array) -> tuple[Array, Array]:
     """The columns behind one of ones, and their penalised Hessian."""
-    dense = np.column_stack([np.ones(len(columns), np.float32), columns])
+    dense = np.column_stack([np.ones(len(columns)), columns])
     rooted = dense * np.sqrt(weights)[:, None]
-    hessian = (rooted.T @ rooted).astype(np.float64)
+    hessian = rooted.T @ rooted
     return dense, hessian + np.diag(penalty + RELATIVE_JITTER * hessian.diagonal())
