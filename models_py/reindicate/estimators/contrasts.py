@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, special
 
-from reindicate.estimators.arrays import Z_95, Clusters, two_sided_p
+from reindicate.estimators.arrays import Z_95, Array, Clusters, two_sided_p
 from reindicate.estimators.means import ArmMean
 
 # Beyond this the normal tail underflows.
@@ -68,15 +68,19 @@ class Risk:
 class Contrast:
     """Users against comparators in one outcome column."""
 
-    def __init__(
-        self, means: tuple[ArmMean, ArmMean], clusters: Clusters, column: int = -1
-    ) -> None:
-        by_person = np.stack([clusters.totals(mean.influence[:, column]) for mean in means])
-        self._covariance = by_person @ by_person.T
-        self.means = [float(mean.value[column]) for mean in means]
+    def __init__(self, means: list[float], covariance: Array, effective_sizes: list[float]) -> None:
+        self.means, self._covariance = means, covariance
         self.users, self.comparators = (
-            Risk.of(self.means[arm], float(self._covariance[arm, arm]), means[arm].effective_size)
-            for arm in (0, 1)
+            Risk.of(means[arm], float(covariance[arm, arm]), effective_sizes[arm]) for arm in (0, 1)
+        )
+
+    @classmethod
+    def of(cls, means: tuple[ArmMean, ArmMean], clusters: Clusters, column: int = -1) -> "Contrast":
+        by_person = np.stack([clusters.totals(mean.influence[:, column]) for mean in means])
+        return cls(
+            [float(mean.value[column]) for mean in means],
+            by_person @ by_person.T,
+            [mean.effective_size for mean in means],
         )
 
     def mean_difference(self) -> Estimate:

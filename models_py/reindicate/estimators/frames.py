@@ -104,7 +104,7 @@ def estimate_effect(
         means = arm_means(observed, weights)
         if variance == "estimated_weights":
             means = _credit_propensity_model(means, design, logit, is_user, estimand)
-    contrast = Contrast(means, clusters)
+    contrast = Contrast.of(means, clusters)
     return Effect(
         mean_users=contrast.means[0],
         mean_comparators=contrast.means[1],

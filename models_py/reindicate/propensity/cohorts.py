@@ -11,6 +11,7 @@ from scipy import sparse
 from reindicate.estimators.arrays import Array
 from reindicate.estimators.survival import CENSORED, COMPETING, EVENT, FollowUp
 from reindicate.propensity.baseline import Baseline
+from reindicate.propensity.diagnosis_groups import DiagnosisGroups
 from reindicate.propensity.histories import Histories
 
 # In `event_day`: no event in follow-up, and an event too early for the person to be at risk.
@@ -81,6 +82,8 @@ class Cohorts:
     """Index dates by outcomes."""
     histories_with_refills: Histories | None = None
     """Loaded only for `lstm_per_drug`, which reads every fill as the paper does."""
+    diagnosis_groups: DiagnosisGroups | None = None
+    """Under `outcomes: all`, whose own column of `event_day` is empty."""
 
     @cached_property
     def n_index_dates(self) -> Array:

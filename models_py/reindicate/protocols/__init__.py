@@ -21,5 +21,6 @@ def estimate_study(
     runner: Runner = run_in_threads,
 ) -> dict[str, pl.DataFrame]:
     """The result tables of a screen, by the analysis of the study's protocol."""
-    screening = import_module(f"{__name__}.{study.protocol.name}.screening")
+    design = "new_user.all_outcomes" if study.has_all_outcomes else study.protocol.name
+    screening = import_module(f"{__name__}.{design}.screening")
     return screening.estimate(cohorts, fitted, study, progress, runner)

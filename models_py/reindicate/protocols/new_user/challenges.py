@@ -21,22 +21,31 @@ def challenge_benefits(contexts: Contexts, results: list[TrialResult], runner: R
     ]
     if not benefits:
         return
-    model = benefits[0].key["propensity_model"]
-    cohorts, study = contexts[model].cohorts, contexts[model].study
+    study = contexts[benefits[0].key["propensity_model"]].study
+    for result, in_class in zip(benefits, against_classes(contexts, benefits, runner), strict=True):
+        record_challenges(result, in_class, study.outcomes[result.outcome].acute)
+
+
+def against_classes(contexts: Contexts, results: list[TrialResult], runner: Runner) -> list[Row]:
+    """Each primary result's drug against its own class."""
+    model = results[0].key["propensity_model"]
     class_trials = {
         trial.exposure.exposure_id: trial.trial_id
-        for trial in cohorts.trials
+        for trial in contexts[model].cohorts.trials
         if trial.comparator == "same_class"
     }
     tasks = [
-        (model, class_trials[each.trial.exposure.exposure_id], each.outcome) for each in benefits
+        (model, class_trials[each.trial.exposure.exposure_id], each.outcome) for each in results
     ]
-    for result, in_class in zip(benefits, runner(_against_class, contexts, tasks), strict=True):
-        result.secondary_rows["same_class"] = in_class
-        challenges = {"class_challenge": class_challenge(result, in_class)}
-        if not study.outcomes[result.outcome].acute:
-            challenges["lag_challenge"] = _lag_challenge(result)
-        result.row |= challenges | {"challenge": min(challenges.values(), key=WORST_FIRST.index)}
+    return list(runner(_against_class, contexts, tasks))
+
+
+def record_challenges(result: TrialResult, in_class: Row, is_acute: bool) -> None:
+    result.secondary_rows["same_class"] = in_class
+    challenges = {"class_challenge": class_challenge(result, in_class)}
+    if not is_acute:
+        challenges["lag_challenge"] = _lag_challenge(result)
+    result.row |= challenges | {"challenge": min(challenges.values(), key=WORST_FIRST.index)}
 
 
 def _against_class(contexts: Contexts, task: tuple[str, int, int]) -> Row:

@@ -63,7 +63,7 @@ def estimate(
         ("synergy_estimates", row) for row in estimate_synergies(contexts, left_out, runner)
     ]
     progress(1)
-    rows = [*_rows(reported, audits), *drugs, *synergies]
+    rows = [*result_rows(reported, audits), *drugs, *synergies]
     return gather([*(run.tables for run in runs.values()), as_tables(rows)])
 
 
@@ -132,7 +132,7 @@ def _grouped(results: list[TrialResult], *columns: str) -> list[list[TrialResult
     return list(groups.values())
 
 
-def _rows(results: list[TrialResult], audits: Audits) -> Iterator[tuple[str, Row]]:
+def result_rows(results: list[TrialResult], audits: Audits) -> Iterator[tuple[str, Row]]:
     for result in results:
         yield "effect_estimates", result.key | result.row
         for row in result.period_rows.values():

@@ -82,6 +82,8 @@ def describing_rows(emulation: Emulation, result: TrialResult) -> Iterator[tuple
 def _gets_full_balance(emulation: Emulation, result: TrialResult) -> bool:
     """It takes thousands of rows, so a large screen keeps it for what a manuscript may report."""
     context = emulation.population.context
+    if context.study.has_all_outcomes:
+        return False
     primary = context.study.comparator.strategies[0]
     n_drugs = sum(t.role == "reported" and t.comparator == primary for t in context.cohorts.trials)
     is_small = n_drugs * len(context.cohorts.outcomes) <= MAX_TRIALS_WITH_FULL_BALANCE

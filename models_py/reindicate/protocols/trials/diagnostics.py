@@ -22,23 +22,42 @@ class Status(NamedTuple):
 
 OK = Status("ok")
 NO_COMPARATORS = Status("no_comparators", "nobody is eligible for one of the arms")
+FEW_EFFECTIVE = Status("extreme_weights", f"an arm counts as under {MIN_EFFECTIVE_SIZE} people")
 
 
 def diagnose(balance: Balance, follow_up: FollowUp) -> Status:
     """Give the first diagnostic that fails. Details are published, so none holds a count."""
-    population = balance.population
+    n_in_smaller_arm = min(len(arm) for arm in balance.population.weights.arms)
+    return (
+        why_inseparable(balance.population)
+        or why_too_small(int((follow_up.ending == EVENT).sum()), n_in_smaller_arm)
+        or diagnose_arms(balance, follow_up)
+    )
+
+
+def why_inseparable(population: Population) -> Status | None:
     if population.started_with and population.is_user.sum() >= MIN_EFFECTIVE_SIZE:
         return Status(
             "inseparable", f"nearly always started together with {population.started_with}"
         )
-    if (follow_up.ending == EVENT).sum() < MIN_EVENTS:
+    return None
+
+
+def why_too_small(n_events: int, n_in_smaller_arm: int) -> Status | None:
+    if n_events < MIN_EVENTS:
         return Status("too_few_events", f"fewer than {MIN_EVENTS} events in both arms together")
-    if min(len(arm) for arm in population.weights.arms) < MIN_EFFECTIVE_SIZE:
+    if n_in_smaller_arm < MIN_EFFECTIVE_SIZE:
         return Status("too_few_people", f"an arm has fewer than {MIN_EFFECTIVE_SIZE} people")
+    return None
+
+
+def diagnose_arms(balance: Balance, follow_up: FollowUp) -> Status:
+    """The diagnostics of overlap, weights, balance and follow-up."""
+    population = balance.population
     if equipoise_of(population) < MIN_EQUIPOISE:
         return Status("no_overlap", f"the arms differ most in: {balance.most_different}")
     if population.effective_sizes.min() < MIN_EFFECTIVE_SIZE:
-        return Status("extreme_weights", f"an arm counts as under {MIN_EFFECTIVE_SIZE} people")
+        return FEW_EFFECTIVE
     if max(largest_weight_shares(population)) > MAX_WEIGHT_SHARE:
         return Status("extreme_weights", f"one person is over {MAX_WEIGHT_SHARE:.0%} of an arm")
     if balance.unbalanced_covariate:

@@ -13,6 +13,7 @@ from reindicate.propensity import MODELS
 from reindicate.propensity.baseline import MAX_DAYS_SINCE, Baseline
 from reindicate.propensity.cohorts import NOT_AT_RISK, Cohorts, Exposure, FollowUpEnd, Trial
 from reindicate.propensity.histories import Histories, Stream
+from reindicate.protocols.trials.group_loading import load_groups
 from reindicate.study import Study
 
 # Large tables are read in ranges of people with about this many index dates.
@@ -87,6 +88,9 @@ def load_cohorts(connection: DuckDBPyConnection, study: Study | None = None) -> 
         event_day=event_day,
         lagged_event_day=lagged_event_day,
         histories_with_refills=histories(0) if needs_refills else None,
+        diagnosis_groups=(
+            load_groups(connection, follow_up_days) if study and study.has_all_outcomes else None
+        ),
     )
 
 

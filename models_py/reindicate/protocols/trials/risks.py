@@ -56,23 +56,15 @@ class Risks:
 
     @cached_property
     def contrast(self) -> Contrast:
-        return Contrast(self.means, self.population.clusters)
+        return Contrast.of(self.means, self.population.clusters)
 
     @cached_property
     def difference(self) -> Estimate:
         return self.contrast.risk_difference()
 
     def columns(self) -> dict[str, Any]:
-        difference = self.difference
-        return arm_counts(self.population, self.follow_up) | {
-            "risk_users": self.contrast.users.value,
-            "risk_comparators": self.contrast.comparators.value,
-            "risk_difference": difference.value,
-            "standard_error": difference.standard_error,
-            "ci_lower": difference.ci_lower,
-            "ci_upper": difference.ci_upper,
-            "p_value": difference.p_value,
-        }
+        counts = arm_counts(self.population, self.follow_up)
+        return counts | risk_columns(self.contrast, self.difference)
 
     def plain_difference(self, is_weighted: bool) -> float:
         """The difference of the arms' Aalen-Johansen risks, with no outcome model."""
@@ -89,6 +81,18 @@ class Risks:
         return context.cohorts.baseline.standardised(self.population.rows)[
             :, : context.model.n_outcome_predictors
         ]
+
+
+def risk_columns(contrast: Contrast, difference: Estimate) -> dict[str, Any]:
+    return {
+        "risk_users": contrast.users.value,
+        "risk_comparators": contrast.comparators.value,
+        "risk_difference": difference.value,
+        "standard_error": difference.standard_error,
+        "ci_lower": difference.ci_lower,
+        "ci_upper": difference.ci_upper,
+        "p_value": difference.p_value,
+    }
 
 
 def arm_counts(population: Population, follow_up: FollowUp) -> dict[str, Any]:
