@@ -1,6 +1,7 @@
 {#
     DuckDB replaces a table or view atomically, so one statement does what dbt's own
-    materializations do with a copy, two renames and several catalogue queries.
+    materializations do with a copy, two renames and several catalogue queries. It is written
+    to target/run, from where warehouse/recordings.py keeps it.
 #}
 {% macro replace_relation(type) %}
     {%- set relation = this.incorporate(type=type) -%}
@@ -12,10 +13,10 @@
     {% if config.get('contract').enforced %}
         {% do get_assert_columns_equivalent(compiled_code) %}
     {% endif %}
-    {% set response, _ = adapter.execute(
-        'create or replace ' ~ type ~ ' ' ~ relation ~ ' as (\n' ~ compiled_code ~ '\n);'
-        ~ describing_statements(relation)
-    ) %}
+    {% set sql = 'create or replace ' ~ type ~ ' ' ~ relation ~ ' as (\n' ~ compiled_code ~ '\n);'
+        ~ describing_statements(relation) %}
+    {% do write(sql) %}
+    {% set response, _ = adapter.execute(sql) %}
     {% do store_result('main', response=response) %}
     {% if post_hooks %}{{ run_hooks(post_hooks) }}{% endif %}
     {% if pre_hooks or post_hooks %}

@@ -11,6 +11,8 @@ from reindicate.study import Study, StudyFolder
 Flow = Callable[[StudyFolder, Study], None]
 Result = TypeVar("Result")
 
+DUCKDB_ON_CTRL_C = "Query interrupted"
+
 
 def run_flow(flow: Flow, folder: StudyFolder, study: Study) -> None:
     """Run it in this process. With PREFECT_API_URL set, that server records the run as well."""
@@ -28,8 +30,9 @@ def redacting_errors(work: Callable[[], Result], folder: StudyFolder) -> Result:
     except (ReindicateError, OSError) as error:
         message = str(error)
     except Exception as error:
-        if isinstance(error.__context__ or error.__cause__, KeyboardInterrupt):
-            raise KeyboardInterrupt from None  # DuckDB wraps Ctrl-C in an error of its own.
+        cause = error.__context__ or error.__cause__
+        if isinstance(cause, KeyboardInterrupt) or str(error) == DUCKDB_ON_CTRL_C:
+            raise KeyboardInterrupt from None
         log = folder.private("logs") / "error.log"
         log.write_text("".join(traceback.format_exception(error)), encoding="utf-8")
         message = f"stopped by an unexpected {type(error).__name__}; the details are in {log}"

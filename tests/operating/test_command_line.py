@@ -1,14 +1,20 @@
 """The forms that options take, and what a mistake in them gives."""
 
+import os
+import signal
 import subprocess
 import sys
+import threading
 from dataclasses import asdict
 from pathlib import Path
 
+import duckdb
 import pytest
 
 from reindicate.simulation.settings import Settings
+from reindicate.study import StudyFolder
 from reindicate_flows.cli import app, main
+from reindicate_flows.launch import redacting_errors
 
 
 def parsed(command):
@@ -64,3 +70,16 @@ def test_help_loads_no_large_library():
     output = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert "screen" in output
     assert not {"numpy", "polars", "duckdb", "dbt", "prefect"} & set(output.split())
+
+
+def test_ctrl_c_during_a_query_is_an_interruption_and_no_error(tmp_path):
+    def endless_query():
+        threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+        duckdb.connect().execute("select max(hash(range)) from range(1e15::bigint)")
+
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            redacting_errors(endless_query, StudyFolder.of(tmp_path))
+    finally:
+        signal.signal(signal.SIGINT, usual)

@@ -6,14 +6,13 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 from reindicate.errors import ReindicateError
 from reindicate.warehouse import connect, write_dbt_project
 from reindicate.warehouse.connection import WarehouseBusyError
-from reindicate.warehouse.dbt_runs import _first_failure
+from reindicate.warehouse.dbt_runs import _explained
 from reindicate.warehouse.project import DBT_PACKAGE, repair_dbt_project, require_installed_models
 from tests.results.processes import Client
 from tests.sources.deliveries import EXTRACT, write_study
@@ -23,7 +22,7 @@ WATCHED_BUILD = """
 import contextlib, os, sys, threading, time, warnings
 import dbt.cli.main, numpy
 from reindicate.study import StudyFolder
-from reindicate.warehouse import connect, plugin, refresh_cohorts
+from reindicate.warehouse import connect, connection, refresh_cohorts
 
 folder, modes, changes = StudyFolder.of(sys.argv[1]), set(), []
 before, filters = set(folder.root.iterdir()), list(warnings.filters)
@@ -40,7 +39,7 @@ def watch():
 threading.Thread(target=watch, daemon=True).start()
 os.umask = changes.append
 sys.addaudithook(lambda *event: event[0] in ("os.chdir", "os.putenv") and changes.append(event))
-plugin.CHECKPOINT_BYTES = 0
+connection.CHECKPOINT_BYTES = 0
 with connect(folder) as connection:
     refresh_cohorts(folder)
     for size in (1, 3_000_000, 1):
@@ -54,11 +53,16 @@ assert warnings.filters == filters
 """
 
 
-def test_a_build_under_an_open_umask_shares_nothing_and_changes_nothing_of_its_caller(tmp_path):
+def test_a_build_under_an_open_umask_shares_nothing_and_changes_nothing_of_its_caller(
+    tmp_path, tmp_path_factory
+):
     write_study(tmp_path, EXTRACT)
     command = [sys.executable, "-c", WATCHED_BUILD, tmp_path]
-    finished = subprocess.run(command, umask=0, capture_output=True, text=True)
-    assert finished.returncode == 0, finished.stderr
+    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path_factory.mktemp("cache"))}
+    for builder in ("dbt", "its recording"):
+        finished = subprocess.run(command, umask=0, env=environment, capture_output=True, text=True)
+        assert finished.returncode == 0, (builder, finished.stderr)
+        (tmp_path / "warehouse.duckdb").unlink()
 
 
 def test_the_log_of_a_deleted_warehouse_is_not_replayed(tmp_path):
@@ -80,10 +84,10 @@ def test_words_in_a_folders_name_do_not_change_the_error(tmp_path):
     folder = write_study(root, {"warehouse.duckdb": b"not a database" * 1000})
     with pytest.raises(ReindicateError, match="cannot be opened; move it"), connect(folder):
         pass
-    failed = SimpleNamespace(result=None, exception=f"Runtime Error\n  IO Error: no {root}")
-    assert _first_failure(failed, folder).startswith("dbt stopped at Runtime Error IO Error")
-    failed.exception = "Runtime Error\n  Out of Memory Error: could not allocate"
-    assert "ran out of memory" in _first_failure(failed, folder)
+    failure = f"Runtime Error\n  IO Error: no {root}"
+    assert _explained([failure], folder).startswith("dbt stopped at Runtime Error IO Error")
+    failure = "Runtime Error\n  Out of Memory Error: could not allocate"
+    assert "ran out of memory" in _explained([failure], folder)
 
 
 def test_a_copy_that_followed_the_link_to_the_models_is_repaired(tmp_path):

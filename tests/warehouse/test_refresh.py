@@ -85,7 +85,9 @@ def test_unchanged_inputs_skip_dbt_and_a_partial_build_is_not_current(tmp_path, 
     fingerprint = refresh_cohorts(folder)
     assert build_of(folder) == fingerprint
 
-    monkeypatch.setattr("reindicate.warehouse.builds.invoke_dbt", lambda *_: pytest.fail("ran dbt"))
+    monkeypatch.setattr(
+        "reindicate.warehouse.builds.build_models", lambda *_: pytest.fail("ran dbt")
+    )
     assert refresh_cohorts(folder) == fingerprint
     write_files(tmp_path, {"claims/drug/drug13.csv": NEW_YEAR})
     load(folder)

@@ -4,7 +4,7 @@ import duckdb
 
 from reindicate.study import Study, StudyFolder, load_study
 from reindicate.warehouse.connection import connect
-from reindicate.warehouse.dbt_runs import invoke_dbt
+from reindicate.warehouse.dbt_runs import build_models
 from reindicate.warehouse.inputs import load_inputs
 
 
@@ -14,7 +14,7 @@ def refresh_cohorts(folder: StudyFolder, study: Study | None = None) -> str:
     with connect(folder) as connection:
         fingerprint = load_inputs(connection, study, folder, read_claims=True)
         if current_build(connection) != fingerprint:
-            invoke_dbt(folder, study, ["run", "--select", "+tag:cohort_build"])
+            build_models(connection, folder, study, ["+tag:cohort_build"])
     return fingerprint
 
 

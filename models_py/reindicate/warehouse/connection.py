@@ -23,6 +23,7 @@ from reindicate.study.source import Source
 OWNER_ONLY = 0o600
 UNFINISHED_HEADER_BYTES = (0, 4096, 8192)
 USUAL_MEMORY_BYTES = 6_000_000_000
+CHECKPOINT_BYTES = 250_000_000
 # With fewer, DuckDB grows one hash table per aggregate, which cannot spill and outgrows any limit.
 MIN_THREADS = 3
 
@@ -45,8 +46,8 @@ def duckdb_config(folder: StudyFolder) -> dict[str, Any]:
     }
 
 
-def duckdb_threads(n_sharing: int = 1) -> int:
-    return max(available_cores() // n_sharing, MIN_THREADS)
+def duckdb_threads() -> int:
+    return max(available_cores(), MIN_THREADS)
 
 
 def limit_memory(connection: duckdb.DuckDBPyConnection, source: Source | None) -> None:
@@ -55,11 +56,11 @@ def limit_memory(connection: duckdb.DuckDBPyConnection, source: Source | None) -
 
 
 @cache
-def memory_allowance(n_sharing: int = 1) -> int:
+def memory_allowance() -> int:
     """No more than DuckDB would take by itself, which allows for a container's limit."""
     with duckdb.connect(config=dict(OFFLINE)) as connection:
         own = connection.sql("select parse_formatted_bytes(current_setting('memory_limit'))")
-        return min(int(own.fetchall()[0][0]) // n_sharing, USUAL_MEMORY_BYTES)
+        return min(int(own.fetchall()[0][0]), USUAL_MEMORY_BYTES)
 
 
 def make_private_wal(folder: StudyFolder) -> None:
@@ -70,6 +71,20 @@ def make_private_wal(folder: StudyFolder) -> None:
     """
     _wal(folder).touch(OWNER_ONLY)
     _wal(folder).chmod(OWNER_ONLY)
+
+
+class ReplacedSpace:
+    """The space of the tables that a build replaces, which only a checkpoint frees."""
+
+    def __init__(self, folder: StudyFolder) -> None:
+        self._folder = folder
+        self._size_when_freed = folder.warehouse.stat().st_size
+
+    def free_if_large(self, connection: duckdb.DuckDBPyConnection) -> None:
+        if self._folder.warehouse.stat().st_size > self._size_when_freed + CHECKPOINT_BYTES:
+            connection.execute("checkpoint")
+            self._size_when_freed = self._folder.warehouse.stat().st_size
+        make_private_wal(self._folder)
 
 
 def _wal(folder: StudyFolder) -> Path:

@@ -1,19 +1,20 @@
-"""Run dbt in this process, from a private project inside the study's folder."""
+"""Build dbt's models in this process, from a private project inside the study's folder."""
 
 import re
 import shutil
 import threading
 from collections.abc import Sequence
-from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
+
+import duckdb
+from duckdb import DuckDBPyConnection
 
 from reindicate.errors import ReindicateError
 from reindicate.ingest.files.scans import USER_MESSAGE
 from reindicate.study import Study, StudyFolder, load_study
-from reindicate.warehouse.connection import connect, make_private_wal
+from reindicate.warehouse.connection import ReplacedSpace, connect, make_private_wal
 from reindicate.warehouse.inputs import load_inputs
-from reindicate.warehouse.parse_cache import shared_parse
 from reindicate.warehouse.project import (
     DBT_PACKAGE,
     PACKAGE_LINK,
@@ -22,9 +23,7 @@ from reindicate.warehouse.project import (
     repair_dbt_project,
     unlink,
 )
-
-if TYPE_CHECKING:
-    from dbt.cli.main import dbtRunnerResult
+from reindicate.warehouse.recordings import Recording, make_room
 
 QUIET_AND_LEAN = (
     "--log-level=none",
@@ -54,16 +53,51 @@ def run_dbt(
     study = study or load_study(folder.study_file)
     with connect(folder) as connection:
         load_inputs(connection, study, folder, not select if read_claims is None else read_claims)
-        invoke_dbt(folder, study, [command, *(["--select", *select] if select else [])])
+        if command == "run":
+            build_models(connection, folder, study, select)
+        else:
+            _invoke_dbt(folder, study, command, select)
 
 
-def invoke_dbt(folder: StudyFolder, study: Study, arguments: Sequence[str]) -> None:
-    """Call dbt on a warehouse that this process holds open, its inputs loaded."""
+def build_models(
+    connection: DuckDBPyConnection, folder: StudyFolder, study: Study, select: Sequence[str]
+) -> None:
+    """Do what `dbt run --select` does, on a warehouse whose inputs are loaded."""
+    repair_dbt_project(folder.root)
+    # A study's own Jinja may read the database, the clock or the environment.
+    if _has_own_models(study):
+        _invoke_dbt(folder, study, "run", select)
+        return
+    recording = Recording(select)
+    if (statements := recording.load()) is None:
+        recording.save(_invoke_dbt(folder, study, "run", select), folder.private("dbt"))
+        return
+    make_room(connection, statements)
+    space = ReplacedSpace(folder)
+    for statement in statements:
+        space.free_if_large(connection)
+        try:
+            connection.execute(statement.sql)
+        except duckdb.Error as error:
+            failure = f"{statement.name}: \n{error}"
+            raise ReindicateError(_explained([failure], folder)) from None
+
+
+def _has_own_models(study: Study) -> bool:
+    return bool(study.source and study.source.format == "custom")
+
+
+def _invoke_dbt(
+    folder: StudyFolder, study: Study, command: str, select: Sequence[str]
+) -> Sequence[Any]:
+    """Call dbt on a warehouse that this process holds open, and return its results."""
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.main import dbtRunner
 
     project = _private_project(folder, study)
-    places = [
+    arguments = [
+        command,
+        *(["--select", *select] if select else []),
         f"--project-dir={project}",
         f"--profiles-dir={project}",
         f"--log-path={folder.private('logs')}",
@@ -72,42 +106,45 @@ def invoke_dbt(folder: StudyFolder, study: Study, arguments: Sequence[str]) -> N
         "--target=study",
         "--target-path=target",
     ]
-    parse = nullcontext() if (project / "models").exists() else shared_parse(project)
-    with _one_at_a_time, parse:
+    with _one_at_a_time:
         in_progress.append(folder)
         try:
-            outcome = dbtRunner().invoke([*arguments, *places, *QUIET_AND_LEAN])
+            outcome = dbtRunner().invoke([*arguments, *QUIET_AND_LEAN])
         finally:
             in_progress.clear()
             DuckDBConnectionManager.close_all_connections()
             make_private_wal(folder)  # dbt ends with a checkpoint.
+    if isinstance(outcome.exception, KeyboardInterrupt):
+        raise outcome.exception
+    results = getattr(outcome.result, "results", [])
     if not outcome.success:
-        raise ReindicateError(_first_failure(outcome, folder))
+        raise ReindicateError(_explained(_failures(results) or [str(outcome.exception)], folder))
+    return results
 
 
 def _private_project(folder: StudyFolder, study: Study) -> Path:
-    repair_dbt_project(folder.root)
     project = folder.private("dbt")
     shutil.copytree(STUDY_PROJECT, project, copy_function=shutil.copyfile, dirs_exist_ok=True)
     link(project / PACKAGE_LINK, DBT_PACKAGE)
     for name in ("models", "macros"):
-        if study.source and study.source.format == "custom":
+        if _has_own_models(study):
             link(project / name, folder.root / name)
         else:
             unlink(project / name)
     return project
 
 
-def _first_failure(outcome: "dbtRunnerResult", folder: StudyFolder) -> str:
-    if isinstance(outcome.exception, KeyboardInterrupt):
-        raise outcome.exception
-    results = getattr(outcome.result, "results", [])
-    failures = [
+def _failures(results: Sequence[Any]) -> list[str]:
+    return [
         f"{result.node.name}: {result.message}"
         for result in results
         # The fault of an ephemeral model is given as the reason for skipping its children.
         if result.status in ("error", "fail") or (result.status == "skipped" and result.message)
-    ] or [str(outcome.exception)]
+    ]
+
+
+def _explained(failures: Sequence[str], folder: StudyFolder) -> str:
+    """One line about the first failure, which quotes no data. The private log gets them all."""
     log = folder.private("logs") / "dbt.log"
     log.write_text("\n\n".join(failures), encoding="utf-8")
     message = failures[0]

@@ -13,12 +13,10 @@ from duckdb import DuckDBPyConnection
 
 from reindicate.errors import ReindicateError
 from reindicate.study import StudyFolder, load_study
-from reindicate.warehouse.connection import connect, duckdb_config, limit_memory, make_private_wal
+from reindicate.warehouse.connection import ReplacedSpace, connect, duckdb_config, limit_memory
 from reindicate.warehouse.dbt_runs import in_progress
 from reindicate.warehouse.inputs import load_inputs
 from reindicate.warehouse.project import require_installed_models
-
-CHECKPOINT_BYTES = 250_000_000
 
 
 class Plugin(BasePlugin):
@@ -27,7 +25,7 @@ class Plugin(BasePlugin):
         self.is_bare_dbt = not in_progress
         if in_progress:
             self.folder = in_progress[0]
-            self.checkpoint_size = self.folder.warehouse.stat().st_size + CHECKPOINT_BYTES
+            self.space = ReplacedSpace(self.folder)
         else:
             self._load_study()
 
@@ -61,10 +59,5 @@ class Plugin(BasePlugin):
 
     def configure_cursor(self, cursor: DuckDBPyConnection) -> None:
         """dbt calls this before each model."""
-        if self.is_bare_dbt:
-            return
-        # Only a checkpoint frees the space of the tables that were replaced.
-        if self.folder.warehouse.stat().st_size > self.checkpoint_size:
-            cursor.execute("checkpoint")
-            self.checkpoint_size = self.folder.warehouse.stat().st_size + CHECKPOINT_BYTES
-        make_private_wal(self.folder)
+        if not self.is_bare_dbt:
+            self.space.free_if_large(cursor)
