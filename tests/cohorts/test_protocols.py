@@ -4,6 +4,8 @@ from collections import defaultdict
 
 import pytest
 
+from reindicate.protocols.trials import record_loading
+from reindicate.protocols.trials.loading import load_cohorts
 from tests.cohorts.plain_protocol import PlainProtocol
 from tests.cohorts.population import BYPASS, DAY_ZERO, HBA1C, build, random_people, rows, study_with
 
@@ -136,6 +138,40 @@ def test_covariates(built):
     assert len(levels) > 5
     for person, drug, day, covariates in index_dates(connection, plain, query):
         assert covariates == plain.covariates(person, day, plain.members[drug], levels)
+
+
+def test_loading_gives_what_the_views_hold(built, monkeypatch):
+    connection, _ = built
+    tables = rows(connection, "show tables")
+    connection.execute("create schema cohorts")
+    for (name,) in tables:
+        connection.execute(f"create view cohorts.{name} as from main.{name}")
+    monkeypatch.setattr(record_loading, "INDEX_DATES_PER_READ", 150)
+    monkeypatch.setattr(record_loading, "INDEX_DATES_PER_BLOCK", 40)
+    cohorts = load_cohorts(connection)
+    seen = cohorts.baseline.last_seen.tocoo()
+    query = "select index_id, covariate_id, days_since + 1 from covariates order by all"
+    assert list(zip(*seen.coords, seen.data, strict=True)) == rows(connection, query)
+
+    query = """
+        with people as (
+            select person_id, row_number() over (order by person_id) - 1 as person
+            from index_dates group by person_id
+        )
+        select person, event_date - date '1970-01-01' as day, covariate_id
+        from covariate_events join people using (person_id)
+        join covariate_definitions using (covariate_id)
+        qualify domain != 'ingredient' or coalesce(
+            day - lag(day) over (partition by person, covariate_id order by day) > 120, true)
+        order by all"""
+    loaded = [
+        (person, stream.day[visit], code)
+        for stream in (cohorts.histories.diagnoses, cohorts.histories.prescriptions)
+        for person in range(cohorts.person.max() + 1)
+        for visit in range(*stream.visit_offsets[person : person + 2])
+        for code in stream.codes[slice(*stream.code_offsets[visit : visit + 2])]
+    ]
+    assert sorted(loaded) == rows(connection, query)
 
 
 def test_trial_arms(built):

@@ -4,22 +4,21 @@ People stop a drug because they are getting worse. Weights that undo this must k
 """
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
-from scipy import sparse
 
 from reindicate.estimators.arrays import Array, Clusters
 from reindicate.estimators.ridge import DesignMatrix, fit_ridge, hazard_loss
 from reindicate.propensity.baseline import N_RECENCY_BINS, Baseline
 from reindicate.propensity.cohorts import NO_EVENT, NOT_AT_RISK, Cohorts
-from reindicate.propensity.histories import Histories, spans
+from reindicate.propensity.histories import spans
 from reindicate.propensity.risk_factors import find_risk_factors, with_lower_penalty
+from reindicate.propensity.timelines import CODE_BITS, MAX_TIMELINES, Timelines, moments
 
 MIN_INTERVAL_DAYS, MAX_INTERVALS = 30, 25
 # The models are fitted to a sample of whole people, with about this many intervals in all.
 MAX_TRAINING_INTERVALS = 1_000_000
-ROWS_PER_CHUNK = 50_000
+ROWS_PER_CHUNK = 4000
 
 
 def interval_days(horizon: int) -> int:
@@ -33,12 +32,10 @@ def risk_changes(cohorts: Cohorts, horizon: int, log_hazards: Array) -> Array:
     """
     step = interval_days(horizon)
     starts = np.arange(0, horizon, step)
-    every = 1 + int(cohorts.follow_up_days.sum() / step) // MAX_TRAINING_INTERVALS
-    sample = np.flatnonzero(cohorts.person % every == 0)
-    is_followed = cohorts.follow_up_days[sample] > starts[:, None]
-    interval, position = np.nonzero(is_followed)
-    seen = _last_seen(cohorts.histories, cohorts.baseline.n_covariates, sample, starts)
-    training = _as_baseline(sparse.vstack(list(seen), format="csr")[is_followed.ravel()])
+    every = 1 + int(np.ceil(cohorts.follow_up_days / step).sum()) // MAX_TRAINING_INTERVALS
+    sample = np.flatnonzero(cohorts.person % every == 0)[:MAX_TIMELINES]
+    position, interval = np.nonzero(starts < cohorts.follow_up_days[sample, None])
+    training = _seen_since_index_date(cohorts, sample, position, starts[interval])
     coefficients = [
         _fit(cohorts, training, sample[position], starts[interval], step, outcome, log_hazards)
         for outcome in range(len(cohorts.outcomes))
@@ -47,11 +44,11 @@ def risk_changes(cohorts: Cohorts, horizon: int, log_hazards: Array) -> Array:
     changes = np.zeros((len(coefficients), len(starts), len(cohorts.person)), np.float16)
     for first in range(0, len(cohorts.person), ROWS_PER_CHUNK):
         rows = np.arange(first, min(first + ROWS_PER_CHUNK, len(cohorts.person)))
-        seen = _last_seen(cohorts.histories, cohorts.baseline.n_covariates, rows, starts)
-        for number, last_seen in enumerate(seen):
-            flags = _as_baseline(last_seen).recency_flags(np.arange(len(rows)))
-            design = DesignMatrix(np.empty((len(rows), 0)), flags, N_RECENCY_BINS)
-            changes[:, number, rows] = [design.flag_effects(each) for each in coefficients]
+        position, interval = np.indices((len(rows), len(starts))).reshape(2, -1)
+        seen = _seen_since_index_date(cohorts, rows, position, starts[interval])
+        flags = seen.recency_flags(np.arange(len(position)))
+        design = DesignMatrix(np.empty((len(position), 0)), flags, N_RECENCY_BINS)
+        changes[:, interval, rows[position]] = [design.flag_effects(each) for each in coefficients]
     return changes
 
 
@@ -80,31 +77,17 @@ def _fit(
     return fit_ridge(design, loss, with_lower_penalty(penalty, factors.covariates)).flags
 
 
-def _last_seen(
-    histories: Histories, n_covariates: int, rows: Array, starts: Array
-) -> Iterator[sparse.csr_array]:
-    """Yield `Baseline.last_seen` as of each of `starts`, for the codes since the index date."""
-    parts = []
+def _seen_since_index_date(cohorts: Cohorts, rows: Array, position: Array, day: Array) -> Baseline:
+    """The codes that followed the index date at each `position` in `rows`, as of `day` after it."""
+    histories, records = cohorts.histories, []
     for stream in (histories.diagnoses, histories.prescriptions):
         visits, n_visits = spans(stream.visit_offsets, histories.history[rows])
         row = np.repeat(np.arange(len(rows)), n_visits)
-        day = stream.day[visits] - histories.day[rows][row]
-        is_kept = (day > 0) & (day <= starts[-1])
-        events, n_codes = spans(stream.code_offsets, visits[is_kept])
-        parts.append([np.repeat(each[is_kept], n_codes) for each in (row, day)])
-        parts[-1].append(stream.codes[events])
-    row, day, code = (np.concatenate(column) for column in zip(*parts, strict=True))
-    order = np.lexsort((day, code, row))
-    row, day, code = row[order], day[order], code[order]
-    is_repeated = np.append((row[1:] == row[:-1]) & (code[1:] == code[:-1]), False)[: len(day)]
-    next_day = np.where(is_repeated, np.roll(day, -1), starts[-1] + 1)
-    for start in starts:
-        is_last = (day <= start) & (start < next_day)
-        days_since = (start - day[is_last] + 1).astype(np.int16)
-        yield sparse.csr_array(
-            (days_since, (row[is_last], code[is_last])), shape=(len(rows), n_covariates)
-        )
-
-
-def _as_baseline(last_seen: sparse.csr_array) -> Baseline:
-    return Baseline(np.empty((last_seen.shape[0], 0), np.float32), (), last_seen)
+        days_after = stream.day[visits] - histories.day[rows][row]
+        is_later = days_after > 0
+        events, n_codes = spans(stream.code_offsets, visits[is_later])
+        moment = np.repeat(moments(row, days_after)[is_later], n_codes)
+        records.append((moment << CODE_BITS) + stream.codes[events])
+    timelines = Timelines.unpack(np.sort(np.concatenate(records)), cohorts.baseline.n_covariates)
+    last_seen = timelines.last_seen(moments(position, day))
+    return Baseline(np.empty((len(position), 0), np.float32), (), last_seen)

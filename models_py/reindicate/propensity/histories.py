@@ -1,6 +1,8 @@
 """Each person's diagnoses and prescriptions, kept once, as ragged integer arrays."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,6 +19,14 @@ def spans(offsets: Array, chosen: Array) -> tuple[Array, Array]:
 
 def offsets_of(lengths: Array) -> Array:
     return np.append(0, np.cumsum(lengths))
+
+
+def _joined_offsets(parts: list[Array]) -> Array:
+    joined = np.concatenate([[0], *(part[1:] for part in parts)])
+    ends = offsets_of(np.array([len(part) - 1 for part in parts])) + 1
+    for start, stop in pairwise(ends):
+        joined[start:stop] += joined[start - 1]
+    return joined
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,15 @@ class Stream:
         visit_offsets = offsets_of(np.bincount(history[starts], minlength=n_histories))
         return cls(visit_offsets, day[starts], np.append(starts, len(day)), code)
 
+    @classmethod
+    def concatenate(cls, streams: "Sequence[Stream]") -> "Stream":
+        return cls(
+            _joined_offsets([each.visit_offsets for each in streams]),
+            np.concatenate([each.day for each in streams]),
+            _joined_offsets([each.code_offsets for each in streams]),
+            np.concatenate([each.codes for each in streams]),
+        )
+
     @property
     def lengths(self) -> Array:
         return np.diff(self.visit_offsets)
@@ -48,12 +67,7 @@ class Stream:
         day, code = np.repeat(self.day[visits], n_codes), self.codes[events]
         kept = (code[:, None] != without_codes[copy]).all(axis=1)
         copies = Stream.from_events(copy[kept], day[kept], code[kept], len(histories))
-        return Stream(
-            np.append(self.visit_offsets, copies.visit_offsets[1:] + len(self.day)),
-            np.append(self.day, copies.day),
-            np.append(self.code_offsets, copies.code_offsets[1:] + len(self.codes)),
-            np.append(self.codes, copies.codes),
-        )
+        return Stream.concatenate([self, copies])
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ from reindicate.warehouse import connect, refresh_cohorts
 PREPARING_CODE = (
     *(f"{package}/**/*.py" for package in ("simulation", "propensity")),
     "estimators/ridge.py",
-    "protocols/trials/loading.py",
+    "protocols/trials/*loading.py",
     "protocols/*/protocol.toml",
     "validation/data_sets.py",
     "validation/truth.py",

@@ -1,23 +1,20 @@
 """Read the cohort tables into arrays, with each number on the scale that the models take."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import polars as pl
 from duckdb import DuckDBPyConnection
-from scipy import sparse
 
 from reindicate.estimators.arrays import Array
 from reindicate.propensity import MODELS
-from reindicate.propensity.baseline import MAX_DAYS_SINCE, Baseline
+from reindicate.propensity.baseline import Baseline
 from reindicate.propensity.cohorts import NOT_AT_RISK, Cohorts, Exposure, FollowUpEnd, Trial
 from reindicate.propensity.histories import Histories, Stream
 from reindicate.protocols.trials.group_loading import load_groups
+from reindicate.protocols.trials.record_loading import IndexDates, load_records
 from reindicate.study import Study
 
-# Large tables are read in ranges of people with about this many index dates.
-INDEX_DATES_PER_READ = 400_000
 # The network reads a fill only after this long without one; recency covariates cover refills.
 REFILL_GAP_DAYS = 120
 
@@ -37,7 +34,7 @@ NUMBERS = {
 def load_cohorts(connection: DuckDBPyConnection, study: Study | None = None) -> Cohorts:
     """Without a study, refills are not loaded for the models that read them."""
     index_dates = _table(connection, "select * from cohorts.index_dates order by index_id")
-    person_ids, person = np.unique(index_dates["person_id"].to_numpy(), return_inverse=True)
+    person = index_dates["person_id"].rle_id().cast(pl.Int64).to_numpy()
     covariates = _table(
         connection,
         "select domain, code, name from cohorts.covariate_definitions order by covariate_id",
@@ -56,14 +53,13 @@ def load_cohorts(connection: DuckDBPyConnection, study: Study | None = None) -> 
         value.cast(pl.Float32).alias(name) for name, value in NUMBERS.items()
     )
     end = index_dates["follow_up_end"].cast(pl.Enum([end.name.lower() for end in FollowUpEnd]))
-    ranges = list(_person_ranges(person_ids, person))
-    day = index_dates["index_date"].to_physical().to_numpy()
-
-    def histories(refill_gap_days: int) -> Histories:
-        streams = _streams(connection, ranges, person_ids, covariates, refill_gap_days)
-        return _histories(streams, person, day, exposure, exposures)
-
+    rows = IndexDates(person, index_dates["index_date"].to_physical().to_numpy(), exposure)
     needs_refills = study and any(MODELS[name].reads_refills for name in study.analysis.propensity)
+    refill_gaps = [REFILL_GAP_DAYS, 0] if needs_refills else [REFILL_GAP_DAYS]
+    records = load_records(connection, rows, covariates, exposures, refill_gaps)
+    histories = [
+        _histories((records.diagnoses, fills), rows, exposures) for fills in records.prescriptions
+    ]
     return Cohorts(
         exposures=exposures,
         trials=trials,
@@ -76,18 +72,14 @@ def load_cohorts(connection: DuckDBPyConnection, study: Study | None = None) -> 
         negative_controls=outcomes["outcome"][n_outcomes:].to_list(),
         person=person,
         exposure=exposure,
-        baseline=Baseline(
-            numbers.to_numpy(order="c"),
-            tuple(NUMBERS),
-            _last_seen(connection, ranges, len(covariates)),
-        ),
-        histories=histories(REFILL_GAP_DAYS),
+        baseline=Baseline(numbers.to_numpy(order="c"), tuple(NUMBERS), records.last_seen),
+        histories=histories[0],
         follow_up_days=follow_up_days,
         follow_up_end=end.to_physical().to_numpy(),
         protocol_days=index_dates["protocol_days"].to_numpy(),
         event_day=event_day,
         lagged_event_day=lagged_event_day,
-        histories_with_refills=histories(0) if needs_refills else None,
+        histories_with_refills=histories[1] if needs_refills else None,
         diagnosis_groups=(
             load_groups(connection, follow_up_days) if study and study.has_all_outcomes else None
         ),
@@ -183,84 +175,11 @@ def _event_days(
     return spread("event_day", n_endpoints), spread("lagged_event_day", n_outcomes)
 
 
-def _person_ranges(person_ids: Array, person: Array) -> Iterator[tuple[int, int, range]]:
-    """First and last person id, and those people's index ids."""
-    firsts = np.unique(person[::INDEX_DATES_PER_READ])
-    for first, stop in zip(firsts, [*firsts[1:], len(person_ids)], strict=False):
-        rows = range(*np.searchsorted(person, [first, stop]))
-        yield int(person_ids[first]), int(person_ids[stop - 1]), rows
-
-
-def _last_seen(
-    connection: DuckDBPyConnection, ranges: list[tuple[int, int, range]], n_covariates: int
-) -> sparse.csr_array:
-    blocks = [sparse.csr_array((0, n_covariates), dtype=np.int16)]
-    for first, last, rows in ranges:
-        row, covariate, days = (
-            column.to_numpy()
-            for column in _table(
-                connection,
-                """
-                select (index_id - $3)::integer, covariate_id::integer,
-                    (least(days_since, $4) + 1)::smallint
-                from cohorts.covariates where person_id between $1 and $2
-                """,
-                first,
-                last,
-                rows.start,
-                MAX_DAYS_SINCE,
-            )
-        )
-        blocks.append(sparse.csr_array((days, (row, covariate)), shape=(len(rows), n_covariates)))
-    return sparse.vstack(blocks, format="csr")
-
-
-def _streams(
-    connection: DuckDBPyConnection,
-    ranges: list[tuple[int, int, range]],
-    person_ids: Array,
-    covariates: pl.DataFrame,
-    refill_gap_days: int,
-) -> tuple[Stream, Stream]:
-    first_ingredient = int((covariates["domain"] != "ingredient").sum())
-    filters = (
-        "covariate_id < $3",
-        f"""covariate_id >= $3 qualify coalesce(event_date - lag(event_date) over (
-            partition by person_id, covariate_id order by event_date) > {refill_gap_days}, true)""",
-    )
-
-    def read(condition: str) -> Stream:
-        parts: list[list[Array]] = [[np.empty(0, np.int32)] * 3]
-        for first, last, _ in ranges:
-            person_id, day, code = (
-                column.to_numpy()
-                for column in _table(
-                    connection,
-                    f"""
-                    select person_id, (event_date - date '1970-01-01')::int, covariate_id::int
-                    from cohorts.covariate_events
-                    where person_id between $1 and $2 and {condition} order by all
-                    """,
-                    first,
-                    last,
-                    first_ingredient,
-                )
-            )
-            parts.append([np.searchsorted(person_ids, person_id).astype(np.int32), day, code])
-        history, day, code = (np.concatenate(column) for column in zip(*parts, strict=True))
-        return Stream.from_events(history, day, code, len(person_ids))
-
-    return read(filters[0]), read(filters[1])
-
-
 def _histories(
-    streams: tuple[Stream, Stream],
-    person: Array,
-    day: Array,
-    exposure: Array,
-    exposures: list[Exposure],
+    streams: tuple[Stream, Stream], index_dates: IndexDates, exposures: list[Exposure]
 ) -> Histories:
     """A combination's first drug defines the arm, so its rows read a copy of history without it."""
+    person, day, exposure = index_dates
     pairs = np.array(
         [
             each.ingredient_covariates if each.level == "combination" else [-1, -1]

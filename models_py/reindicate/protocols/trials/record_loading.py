@@ -1,0 +1,157 @@
+"""Read each person's records once, for both the covariates and the network's histories."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from duckdb import DuckDBPyConnection
+from scipy import sparse
+
+from reindicate.estimators.arrays import Array
+from reindicate.propensity.baseline import MAX_DAYS_SINCE
+from reindicate.propensity.cohorts import Exposure
+from reindicate.propensity.histories import Stream
+from reindicate.propensity.timelines import (
+    CODE_BITS,
+    DAY_BITS,
+    DAY_ZERO,
+    MAX_TIMELINES,
+    Timelines,
+    moments,
+)
+from reindicate.runners import run_in_threads
+
+# Records are read for whole people with about this many index dates, which bounds the memory.
+INDEX_DATES_PER_READ = MAX_TIMELINES - 1
+# They are then worked through in blocks that stay in the processor's cache.
+INDEX_DATES_PER_BLOCK = 4000
+
+
+class IndexDates(NamedTuple):
+    """In the order of `index_id`, which is by person and then by day."""
+
+    person: Array
+    day: Array
+    exposure: Array
+
+
+class Records(NamedTuple):
+    last_seen: sparse.csr_array
+    """What the view `cohorts.covariates` holds, at a third of its cost."""
+    diagnoses: Stream
+    prescriptions: list[Stream]
+    """One for each refill gap: a fill is kept only after that many days without one."""
+
+
+@dataclass(frozen=True)
+class _Job:
+    index_dates: IndexDates
+    first_ingredient: int
+    is_covariate: Array
+    """Exposures by covariates: whether the latest record counts."""
+    last_results: sparse.csr_array
+    refill_gaps: list[int]
+
+
+def load_records(
+    connection: DuckDBPyConnection,
+    index_dates: IndexDates,
+    covariates: pl.DataFrame,
+    exposures: list[Exposure],
+    refill_gaps: list[int],
+) -> Records:
+    shape = len(index_dates.person), len(covariates)
+    if not len(index_dates.person):
+        nobody = Timelines.unpack(np.empty(0, np.int64), 0).stream(range(0))
+        return Records(sparse.csr_array(shape, dtype=np.int16), nobody, [nobody] * len(refill_gaps))
+    levels = connection.sql(
+        """select covariate_id from cohorts.covariate_definitions
+        semi join cohorts.result_levels using (code)"""
+    ).pl()
+    # A test counts by its last result alone, and the drug that was started does not count.
+    is_covariate = np.ones((len(exposures), len(covariates)), bool)
+    is_covariate[:, levels.to_series()] = False
+    for exposure in exposures:
+        is_covariate[exposure.exposure_id, exposure.ingredient_covariates] = False
+    job = _Job(
+        index_dates,
+        int((covariates["domain"] != "ingredient").sum()),
+        is_covariate,
+        _last_results(connection, shape),
+        refill_gaps,
+    )
+    blocks = run_in_threads(_read_block, job, _blocks(connection, index_dates.person))
+    last_seen, diagnoses, prescriptions = zip(*blocks, strict=True)
+    last_seen = sparse.vstack(last_seen, format="csr")
+    return Records(
+        last_seen,
+        Stream.concatenate(diagnoses),
+        [Stream.concatenate(parts) for parts in zip(*prescriptions, strict=True)],
+    )
+
+
+def _last_results(connection: DuckDBPyConnection, shape: tuple[int, int]) -> sparse.csr_array:
+    table = connection.sql(
+        f"""
+        select index_id, covariate_id,
+            (least(index_date - event_date, {MAX_DAYS_SINCE}) + 1)::smallint
+        from cohorts.last_results inner join cohorts.index_dates using (person_id, index_date)
+        """
+    ).pl()
+    row, covariate, days = (column.to_numpy() for column in table)
+    return sparse.csr_array((days, (row, covariate)), shape)
+
+
+def _whole_people(person: Array, rows: slice, size: int) -> list[slice]:
+    """Cut `rows` into parts of about `size` that keep a person's rows together."""
+    starts = np.unique(np.searchsorted(person, person[rows][::size])).tolist()
+    return [slice(*ends) for ends in pairwise([*starts, rows.stop])]
+
+
+def _blocks(connection: DuckDBPyConnection, person: Array) -> Iterator[tuple[slice, Array, Array]]:
+    """Yield index dates, the timeline of each, and those timelines' packed records."""
+    for read in _whole_people(person, slice(0, len(person)), INDEX_DATES_PER_READ):
+        records = _sorted_records(connection, read)
+        for rows in _whole_people(person, read, INDEX_DATES_PER_BLOCK):
+            timeline = person[rows] - person[read.start]
+            ends = np.array([timeline[0], timeline[-1] + 1], np.int64) << DAY_BITS + CODE_BITS
+            start, stop = np.searchsorted(records, ends)
+            yield rows, timeline, records[start:stop].copy()
+        del records
+
+
+def _sorted_records(connection: DuckDBPyConnection, rows: slice) -> Array:
+    table = connection.sql(
+        f"""
+        with people as (
+            select person_id, row_number() over (order by person_id) - 1 as timeline
+            from cohorts.index_dates where index_id >= $1 and index_id < $2 group by person_id
+        )
+        select timeline * {2 ** (DAY_BITS + CODE_BITS)}
+            + (event_date - date '1970-01-01' + {DAY_ZERO})::bigint * {2**CODE_BITS} + covariate_id
+        from cohorts.covariate_events inner join people using (person_id)
+        """,
+        params=[rows.start, rows.stop],
+    ).pl()
+    records = table.to_series().to_numpy(writable=True)
+    records.sort()
+    return records
+
+
+def _read_block(job: _Job, block: tuple[slice, Array, Array]) -> Records:
+    rows, timeline, records = block
+    timelines = Timelines.unpack(records, job.is_covariate.shape[1])
+    seen = timelines.last_seen(moments(timeline, job.index_dates.day[rows]))
+    exposure = np.repeat(job.index_dates.exposure[rows], np.diff(seen.indptr))
+    seen.data *= job.is_covariate[exposure, seen.indices]
+    people = range(timeline[0], timeline[-1] + 1)
+    is_fill = timelines.code >= job.first_ingredient
+    fills = timelines.where(is_fill)
+    return Records(
+        seen + job.last_results[rows],
+        timelines.where(~is_fill).stream(people),
+        [fills.without_repeats(gap).stream(people) for gap in job.refill_gaps],
+    )
