@@ -5,7 +5,7 @@ import os
 import shutil
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +14,7 @@ import polars as pl
 from reindicate.errors import ReindicateError
 from reindicate.evidence.joint import link_evidence, study_diseases, study_facts
 from reindicate.study import Study, StudyFolder
-from reindicate.warehouse.connection import WarehouseBusyError
+from reindicate.warehouse.connection import WarehouseBusyError, connect
 from reindicate.warehouse.results import Run, publish, save_run, start_run
 from reindicate.warehouse.results.postgres import connect_target, publish_postgres
 from reindicate.warehouse.stored.tables import ONE_DRUG
@@ -70,27 +70,33 @@ def publish_run(
     frames: Mapping[str, pl.DataFrame] | None = None,
     copies: Mapping[str, str] | None = None,
 ) -> None:
-    with current_display().publishing():
-        step("Store results")(_when_free)(partial(save_run, run, frames or {}, copies or {}))
-        step("Link evidence")(_when_free)(partial(link_evidence, run.folder, run.study))
-        step(PUBLISH_STEP)(_when_free)(partial(publish, run.folder, run.study))
+    with current_display().publishing(), ExitStack() as held_open:
+
+        def store() -> None:
+            # One opening serves all three steps, since each would read and write the catalogue.
+            _when_free(lambda: held_open.enter_context(connect(run.folder)))
+            save_run(run, frames or {}, copies or {})
+
+        step("Store results")(store)()
+        step("Link evidence")(link_evidence)(run.folder, run.study)
+        step(PUBLISH_STEP)(publish)(run.folder, run.study)
     if run.kind != ONE_DRUG:
         _write_report(run.folder)
     if run.study.publish.postgres:
         step("Publish to PostgreSQL")(publish_postgres)(run.folder, run.study.publish.postgres)
 
 
-def _when_free(write: Callable[[], object]) -> None:
+def _when_free(open_warehouse: Callable[[], object]) -> None:
     """The warehouse is left open to others during training, so a `dbt run` may now have it."""
     for second in range(WAREHOUSE_WAIT_SECONDS):
         try:
-            write()
+            open_warehouse()
             return
         except WarehouseBusyError:
             if second == 0:
                 tell("Waiting for another program to close the warehouse.")
             time.sleep(1)
-    write()
+    open_warehouse()
 
 
 @step("Write report")

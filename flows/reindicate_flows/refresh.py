@@ -1,5 +1,7 @@
 """Refresh the cohorts, and say who is in them."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from reindicate.report.terminal.cohorts import (
@@ -13,6 +15,7 @@ from reindicate.study import Study, StudyFolder
 from reindicate.warehouse import connect, refresh_cohorts
 from reindicate.warehouse.results import Run, disclosed
 from reindicate.warehouse.results.inputs import describe_inputs
+from reindicate_flows.importing import imported_meanwhile
 from reindicate_flows.publishing import recorded_run
 from reindicate_flows.steps import show, step, tell, warn
 
@@ -30,9 +33,14 @@ def refresh(folder: StudyFolder, study: Study) -> None:
         show("Attrition", attrition_table(prepare_cohorts(run)))
 
 
-def prepare_cohorts(run: Run) -> pl.DataFrame:
-    """Bind the run to a current build, and return its attrition as it would be published."""
-    run.cohort_build = step("Refresh cohorts")(refresh_cohorts)(run.folder, run.study)
+def prepare_cohorts(run: Run, needed_next: Sequence[str] = ()) -> pl.DataFrame:
+    """Bind the run to a current build, and return its attrition as it would be published.
+
+    If the cohorts have to be built, the modules in `needed_next` are imported meanwhile.
+    """
+    with imported_meanwhile(needed_next) as start_importing:
+        build = step("Refresh cohorts")(refresh_cohorts)
+        run.cohort_build = build(run.folder, run.study, on_build=start_importing)
     run.inputs |= describe_inputs(run)
     tables = _count_people(run)
     if share := run.study.design.holdout:

@@ -38,6 +38,7 @@ PUBLISHED_TABLES = COHORT_TABLES | {
     "cohort_characteristics": "cohorts.cohort_profile",
 }
 SCORES_FILE = "scores.npz"
+LOADING = "reindicate.protocols.trials.loading"
 
 
 def screen(
@@ -50,7 +51,7 @@ def screen(
     study.require(*NEEDED_SECTIONS, command="screen")
     check_destinations(study)
     with recorded_run(folder, study, "screen") as run:
-        prepare_cohorts(run)
+        prepare_cohorts(run, _libraries(study))
         publish_run(run, _estimates(run), PUBLISHED_TABLES)
         show_ranking(steps, folder, study, beside() if beside else None)
         if study.knowledge.indications:
@@ -62,7 +63,7 @@ def one_drug(folder: StudyFolder, study: Study) -> None:
     study.require(*NEEDED_SECTIONS, command="screen")
     check_destinations(study)
     with recorded_run(folder, study, ONE_DRUG) as run:
-        attrition = prepare_cohorts(run)
+        attrition = prepare_cohorts(run, _libraries(study))
         frames = _estimates(run)
         if frames["effect_estimates"].is_empty():
             raise ReindicateError(why_no_trials(attrition, study))
@@ -74,7 +75,7 @@ def feasibility(folder: StudyFolder, study: Study) -> None:
     """Count each trial's people and events, and its power. Nothing is trained or published."""
     study.require(*NEEDED_SECTIONS, command="screen")
     with recorded_run(folder, study, "screen") as run:
-        attrition = prepare_cohorts(run)
+        attrition = prepare_cohorts(run, [LOADING])
         trials = _size_trials(cohorts_of(run), study)
     show("Attrition", attrition_table(attrition))
     if trials.is_empty():
@@ -82,6 +83,11 @@ def feasibility(folder: StudyFolder, study: Study) -> None:
     else:
         show("Feasibility", feasibility_table(disclosed("feasibility", trials, study.publish)))
     tell("This was a dry run: nothing was trained or published.")
+
+
+def _libraries(study: Study) -> list[str]:
+    """The slow imports of training and estimating."""
+    return [LOADING] if study.analysis.propensity == ["logistic"] else [LOADING, "torch"]
 
 
 def _estimates(run: Run) -> dict[str, pl.DataFrame]:

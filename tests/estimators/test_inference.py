@@ -89,6 +89,11 @@ def test_harms_cannot_loosen_the_bar_for_benefits():
     assert q[19] == 1
 
 
+def test_q_values_are_benjamini_and_hochbergs():
+    p = np.random.default_rng(0).beta(0.3, 1, 200).round(3)
+    assert q_values(p, -np.ones(200)) == pytest.approx(stats.false_discovery_control(p))
+
+
 def test_calibrated_intervals_cover_with_five_controls_where_a_plug_in_null_does_not():
     rng = np.random.default_rng(3)
     covered = []

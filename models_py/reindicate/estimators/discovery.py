@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import special
-from statsmodels.stats.multitest import fdrcorrection
 
 from reindicate.estimators.arrays import Array
 
@@ -17,7 +16,16 @@ def q_values(p_values: Array, direction: Array) -> Array:
     for family in (direction < 0, direction > 0):
         counted = family & np.isfinite(p_values)
         if counted.any():
-            q[counted] = fdrcorrection(np.where(counted, p_values, 1))[1][counted]
+            q[counted] = _benjamini_hochberg(np.where(counted, p_values, 1))[counted]
+    return q
+
+
+def _benjamini_hochberg(p_values: Array) -> Array:
+    """statsmodels and scipy.stats have this too, but take half a second to import."""
+    largest_first = np.argsort(p_values)[::-1]
+    ranks = np.arange(len(p_values), 0, -1)
+    q = np.empty(len(p_values))
+    q[largest_first] = np.minimum.accumulate(p_values[largest_first] * len(p_values) / ranks)
     return q
 
 

@@ -1,5 +1,7 @@
 """Keep the cohorts current, and tell a complete build from one that stopped half way."""
 
+from collections.abc import Callable
+
 import duckdb
 
 from reindicate.study import Study, StudyFolder, load_study
@@ -8,12 +10,15 @@ from reindicate.warehouse.dbt_runs import build_models
 from reindicate.warehouse.inputs import load_inputs
 
 
-def refresh_cohorts(folder: StudyFolder, study: Study | None = None) -> str:
+def refresh_cohorts(
+    folder: StudyFolder, study: Study | None = None, on_build: Callable[[], object] = lambda: None
+) -> str:
     """Build up to `cohorts` and `quality` unless they are current, and return the fingerprint."""
     study = study or load_study(folder.study_file)
     with connect(folder) as connection:
         fingerprint = load_inputs(connection, study, folder, read_claims=True)
         if current_build(connection) != fingerprint:
+            on_build()
             build_models(connection, folder, study, ["+tag:cohort_build"])
     return fingerprint
 

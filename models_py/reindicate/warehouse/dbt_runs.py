@@ -12,6 +12,7 @@ from duckdb import DuckDBPyConnection
 
 from reindicate.errors import ReindicateError
 from reindicate.ingest.files.scans import USER_MESSAGE
+from reindicate.sql import transaction
 from reindicate.study import Study, StudyFolder, load_study
 from reindicate.warehouse.connection import ReplacedSpace, connect, make_private_wal
 from reindicate.warehouse.inputs import load_inputs
@@ -77,7 +78,8 @@ def build_models(
     for statement in statements:
         space.free_if_large(connection)
         try:
-            connection.execute(statement.sql)
+            with transaction(connection):
+                connection.execute(statement.sql)
         except duckdb.Error as error:
             failure = f"{statement.name}: \n{error}"
             raise ReindicateError(_explained([failure], folder)) from None

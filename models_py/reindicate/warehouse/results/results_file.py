@@ -1,10 +1,12 @@
 """Write a results.duckdb, which readers only ever see whole and which DuckDB 1.0 can open."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from reindicate.runners import MAX_THREADS, available_cores
 from reindicate.sql import attached, identifier, transaction
 from reindicate.warehouse.results.reading import LATEST, latest_view_query
 from reindicate.warehouse.stored.catalog import Table, tables_in
@@ -12,6 +14,8 @@ from reindicate.warehouse.stored.formats import stamp_format
 
 # BI drivers are DuckDB 1.x, which cannot open the default format.
 OLDEST_CLIENTS = "storage_version 'v1.0.0'"
+# A draft that is cut short is thrown away, so it needs no write-ahead log.
+NO_LOG = "recovery_mode 'no_wal_writes'"
 READ_ONLY = 0o444
 
 
@@ -23,7 +27,7 @@ def write_results(connection: DuckDBPyConnection, schema: str, path: Path, scrat
     draft = scratch / path.name
     _empty(scratch)
     try:
-        with attached(connection, draft, "draft", OLDEST_CLIENTS):
+        with attached(connection, draft, "draft", f"{OLDEST_CLIENTS}, {NO_LOG}"):
             _copy_tables(connection, schema)
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
@@ -42,33 +46,35 @@ def _empty(folder: Path) -> None:
 
 def _copy_tables(connection: DuckDBPyConnection, schema: str) -> None:
     tables = tables_in(connection, schema)
-    with transaction(connection):
-        for name, table in ({"runs": tables["runs"]} | tables).items():
-            _copy(connection, schema, name, table)
-        stamp_format(connection, "draft")
-    for name, table in tables.items():
-        if _list_columns(table):
-            connection.execute(f"delete from draft.{identifier(name)} where rowid = 0")
+
+    def copy(name: str) -> None:
+        with connection.cursor() as cursor:
+            _copy(cursor, schema, name, tables[name])
+
+    copy("runs")  # Every `latest_` view reads it.
+    # Most of the time goes into planning the marts' queries, which takes one core each.
+    with ThreadPoolExecutor(min(available_cores(), MAX_THREADS)) as threads:
+        list(threads.map(copy, [name for name in tables if name != "runs"]))
+    stamp_format(connection, "draft")
     # Detaching would checkpoint too, but might not report a full disk.
     connection.execute("checkpoint draft")
 
 
-def _copy(connection: DuckDBPyConnection, schema: str, name: str, table: Table) -> None:
+def _copy(cursor: DuckDBPyConnection, schema: str, name: str, table: Table) -> None:
     quoted = identifier(name)
     copy, latest = f"draft.{quoted}", f"draft.{identifier(LATEST + name)}"
-    lists = ", ".join(f"[null] as {identifier(column)}" for column in _list_columns(table))
     rows = f"from {schema}.{quoted} order by all"
-    # DuckDB 1.0 cannot read a column whose lists are all empty. A first row gives each an element,
-    # which stays in the file when that row is deleted.
-    first_row = f"limit 0; insert into {copy} by name select {lists}; insert into {copy} {rows}"
-    statements = [
-        f"create table {copy} as {rows} {first_row if lists else ''}",
-        f"create view {latest} as {latest_view_query(quoted, table)}",
-        *table.comment_statements(copy),
-        *table.comment_statements(latest, "view"),
-    ]
-    connection.execute(";".join(statements))
-
-
-def _list_columns(table: Table) -> list[str]:
-    return [column for column, data_type in table.types.items() if data_type.endswith("[]")]
+    if lists := [column for column, data_type in table.types.items() if data_type.endswith("[]")]:
+        # DuckDB 1.0 cannot read a column whose lists are all empty. A first row gives each an
+        # element, which stays in the file when that row is deleted.
+        elements = ", ".join(f"[null] as {identifier(column)}" for column in lists)
+        cursor.execute(f"create table {copy} as {rows} limit 0")
+        cursor.execute(f"insert into {copy} by name select {elements}")
+        cursor.execute(f"insert into {copy} {rows}")
+        cursor.execute(f"delete from {copy} where rowid = 0")
+    else:
+        cursor.execute(f"create table {copy} as {rows}")
+    with transaction(cursor):
+        cursor.execute(f"create view {latest} as {latest_view_query(quoted, table)}")
+        for comment in table.comment_statements(copy) + table.comment_statements(latest, "view"):
+            cursor.execute(comment)
