@@ -32,3 +32,9 @@
         ''
     )
 {%- endmacro %}
+
+{# Whether a result lies strictly within the limits of a criterion, which may have none. #}
+{% macro is_within_limits(value, criteria) -%}
+    ({{ criteria }}.above is null or {{ value }} > {{ criteria }}.above)
+    and ({{ criteria }}.below is null or {{ value }} < {{ criteria }}.below)
+{%- endmacro %}

@@ -4,6 +4,7 @@ The models' own SQL runs here without dbt's start-up cost, so that a test can af
 """
 
 import random
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cache
@@ -29,7 +30,9 @@ ATC = {
 CODES = ["4140", "4280", "25000", "5859", "3804"]
 DISEASE, OUTCOME, DIABETES, KIDNEY, EARWAX = CODES
 BYPASS, HBA1C = "33533", "4548-4"  # Everyone in hospital has a bypass on their first day.
-MACROS = ["codes", "item_name", "merge_spans", "n_buckets"]
+MACROS = ["codes", "count_days", "events_of", "item_name", "merge_spans", "n_buckets"]
+# The population's records are already mapped, and stand in for those of macros/records.sql.
+RECORDS = ["diagnoses", "procedures", "observations", "measurements", "fills"]
 STUDY = {
     "name": "test",
     "disease": {"name": "heart disease", "icd9": ["410-414"]},
@@ -98,6 +101,7 @@ def on(day):
 
 
 def omop_tables(people):
+    taken = sorted({(drug, is_systemic) for p in people for _, drug, _, is_systemic in p.fills})
     return {
         "person(person_id bigint, year_of_birth int, sex varchar, death_date date)": [
             (p.person_id, p.year_of_birth, "FM"[p.person_id % 2], on(p.death)) for p in people
@@ -109,32 +113,32 @@ def omop_tables(people):
         " source_concept_id int, group_id varchar, group_name varchar)": [
             (number, 9, code, None, None, code, code) for number, code in enumerate(CODES)
         ],
-        "condition_occurrence(person_id bigint, condition_date date, condition_code_id int,"
+        "diagnosis_codes_read(condition_code_id int, n_rows int)": list(
+            Counter(CODES.index(code) for p in people for _, code, _ in p.claims).items()
+        ),
+        "diagnoses(person_id bigint, event_date date, code_id int,"
         " is_inpatient boolean, is_primary boolean)": [
             (p.person_id, on(day), CODES.index(code), is_inpatient, is_primary(day))
             for p in people
             for day, code, is_inpatient in p.claims
         ],
         "procedure_codes_read(procedure_code_id int, code varchar, concept_id int,"
-        " source_concept_id int, group_id varchar, group_name varchar)": [
-            (0, BYPASS, None, None, "bypass", "bypass")
+        " source_concept_id int, group_id varchar, group_name varchar, is_recorded boolean)": [
+            (0, BYPASS, None, None, "bypass", "bypass", True)
         ],
         "measurement_codes_read(measurement_code_id int, test_id varchar, code varchar,"
         " concept_id int, name varchar, unit varchar, n_rows int)": [
             (0, "test", HBA1C, None, "HbA1c", "%", 1)
         ],
-        "measurement(person_id bigint, measurement_date date, measurement_code_id int,"
-        " value double)": [
+        "measurements(person_id bigint, event_date date, code_id int, value double)": [
             (p.person_id, on(d), 0, value) for p in people for d, value in p.results
         ],
         "cohort_entry(criterion_id int, person_id bigint, entry_date date)": [],
         "icd_equivalents(concept_id int, icd_version int, code varchar)": [],
-        "observation(person_id bigint, observation_date date, concept_id int,"
-        " is_inpatient boolean)": [],
+        "observations(person_id bigint, event_date date, code_id int, is_inpatient boolean)": [],
         "concept(concept_id int, vocabulary_id varchar, concept_code varchar)": [],
         "concept_relationship(concept_id_1 int, concept_id_2 int, relationship_id varchar)": [],
-        "procedure_occurrence(person_id bigint, procedure_date date, procedure_code_id int,"
-        " is_inpatient boolean)": [
+        "procedures(person_id bigint, event_date date, code_id int, is_inpatient boolean)": [
             (p.person_id, on(start), 0, True) for p in people for start, _ in p.stays
         ],
         "inpatient_stay(person_id bigint, start_date date, end_date date)": [
@@ -149,9 +153,12 @@ def omop_tables(people):
             ("gamma", "S01BA01", False),
         ],
         "atc(atc_code varchar, atc_name varchar)": [("C10AA", "Statins")],
-        "drug_exposure(person_id bigint, ingredient_id varchar, fill_date date, days_supply int,"
-        " is_systemic boolean, is_reported boolean)": [
-            (p.person_id, drug, on(day), supply, is_systemic, False)
+        "ingredients_taken(code_id int, ingredient_id varchar, is_systemic boolean)": [
+            (number, *product) for number, product in enumerate(taken)
+        ],
+        "fills(person_id bigint, code_id int, event_date date, days_supply int,"
+        " is_reported boolean)": [
+            (p.person_id, taken.index((drug, is_systemic)), on(day), supply, False)
             for p in people
             for day, drug, supply, is_systemic in p.fills
         ],
@@ -161,9 +168,14 @@ def omop_tables(people):
 @cache
 def cohort_models():
     """Each model's name and SQL, parents first."""
-    patterns = ["omop/death.sql", "omop/event*.sql", "cohorts/**/*.sql"]
+    patterns = ["omop/death.sql", "omop/event_codes.sql", "cohorts/**/*.sql"]
     paths = {path.stem: path for each in patterns for path in DBT_PACKAGE.glob(f"models/{each}")}
     macros = "".join((DBT_PACKAGE / "macros" / f"{name}.sql").read_text() for name in MACROS)
+    for name in RECORDS:
+        macros += (
+            f"{{% macro {name}_of(people) %}}"
+            f"from {name} semi join {{{{ people }}}} using (person_id){{% endmacro %}}"
+        )
     models = {}
 
     def source(name, table):

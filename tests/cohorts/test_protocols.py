@@ -203,7 +203,8 @@ def test_attrition_accounts_for_everyone(built):
         ("people", "count(*) from person", f"count(distinct person_id) {ingredients}"),
         (
             "index_dates",
-            """count(distinct (person_id, ingredient_id)) from drug_exposure
+            """count(distinct (person_id, ingredient_id))
+            from fills join ingredients_taken using (code_id)
             semi join disease_cohort using (person_id) where is_systemic""",
             f"count(*) {ingredients}",
         ),

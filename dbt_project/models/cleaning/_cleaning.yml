@@ -18,7 +18,8 @@ models:
       version. condition_code_id is null for text that is no code.
   - name: procedure_codes_read
     description: >-
-      One row per procedure code as written and concept. Its group is the first three characters of
+      One row per procedure code as written and concept, with is_recorded if a dated claim of a usable
+      person has it. Its group is the first three characters of
       a CPT, HCPCS or ICD-10-PCS code, the first two of an ICD-9 one, or else its OMOP concept.
   - name: drug_claims
     description: >-
@@ -33,10 +34,21 @@ models:
   - name: measurement_codes_read
     description: >-
       One row per test and unit as written. Each test has one measurement_code_id for each unit.
+  - name: disputed_products
+    description: >-
+      One row per person and product with a reversal. A table of its own, so that DuckDB knows how
+      few they are, and does not hash every fill.
   - name: reversed_fills
     description: >-
       One row per person, product, day and supply that a reversal points at. is_cancelled is false
       where a further fill still stands.
+  - name: ingredients_taken
+    description: >-
+      One row per ingredient and is_systemic of which some fill stands, with its code_id in `events`.
+  - name: product_ingredients
+    description: >-
+      One row per drug code as written, period and ingredient, with the code_id of a usual fill, and
+      of one whose claim says that it was applied locally.
   - name: mapping_rates
     description: >-
       One row for drugs and one for diagnoses: how many codes map. It stops the build under 2%.

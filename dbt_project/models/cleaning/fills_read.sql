@@ -1,5 +1,5 @@
 with products as (
-    select code_id, bool_or(is_mapped_by_name) as is_mapped_by_name, count(*) as n_ingredients
+    select code_id, bool_or(is_mapped_by_name) as is_mapped_by_name
     from {{ ref('drug_code') }}
     group by code_id
 ),
@@ -19,6 +19,7 @@ tally as (
         people.person_id is not null as is_known_person,
         people.drop_reason as person_drop_reason,
         fills.is_reversal,
+        fills.is_local,
         count(*) as n_rows,
         count_if(fills.days_supply < {{ min_supply() }}) as n_below_floor,
         count_if(fills.days_supply > {{ max_supply() }} and not fills.has_end_date) as n_above_cap
@@ -31,10 +32,12 @@ tally as (
 select
     tally.source_table,
     tally.file_id,
+    tally.code_id,
     codes.ndc,
     codes.concept_id,
     tally.year,
     tally.is_reversal,
+    tally.is_local,
     {{ unusable(
         'tally.has_person_id', 'tally.is_known_person', 'tally.person_drop_reason',
         'tally.year is not null'
@@ -45,7 +48,6 @@ select
         else 'unmapped drug code'
     end as why_unmapped,
     products.is_mapped_by_name,
-    products.n_ingredients,
     tally.n_rows,
     tally.n_below_floor::bigint as n_below_floor,
     tally.n_above_cap::bigint as n_above_cap

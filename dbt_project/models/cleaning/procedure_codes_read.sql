@@ -1,7 +1,17 @@
 with written as (
-    select distinct concept_id, source_concept_id, unnest(procedure_codes) as written_code
-    from {{ ref('stg_claims') }}
-    where procedure_codes is not null
+    select concept_id, source_concept_id, written_code, bool_or(is_usable) as is_recorded
+    from (
+        select
+            claims.concept_id,
+            claims.source_concept_id,
+            unnest(claims.procedure_codes) as written_code,
+            people.person_id is not null and claims.claim_date is not null as is_usable
+        from {{ ref('stg_claims') }} as claims
+        left join {{ ref('people_read') }} as people
+            on claims.person_id = people.person_id and people.drop_reason is null
+        where claims.procedure_codes is not null
+    )
+    group by all
 ),
 
 codes as (
@@ -44,6 +54,7 @@ select
     codes.code,
     if(codes.concept_id > 0, codes.concept_id, listed.concept_id) as concept_id,
     codes.is_drug is true as is_drug,
+    codes.is_recorded,
     -- A drug's own code, or that of the injection or infusion, would give its start away. The drug
     -- is a covariate in their place.
     case

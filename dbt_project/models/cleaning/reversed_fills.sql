@@ -2,26 +2,14 @@ with products as (
     select distinct ndc, concept_id, first_date, last_date, product_id from {{ ref('drug_code') }}
 ),
 
-fills as not materialized (
+claims as (
     select fills.*, products.product_id
     from {{ ref('stg_fills') }} as fills
+    semi join {{ ref('disputed_products') }} using (person_id)
     inner join products on {{ is_code_of('fills', 'products') }}
+    semi join {{ ref('disputed_products') }} as disputed
+        on fills.person_id = disputed.person_id and products.product_id = disputed.product_id
     where fills.fill_date is not null
-),
-
-disputed as (
-    select distinct fills.person_id, fills.product_id
-    from fills
-    semi join {{ ref('people_read') }} as people
-        on fills.person_id = people.person_id and people.drop_reason is null
-    where fills.is_reversal
-),
-
-claims as (
-    select fills.*
-    from fills
-    semi join disputed
-        on fills.person_id = disputed.person_id and fills.product_id = disputed.product_id
 ),
 
 -- A reversal cancels the latest fill of the same supply in the 14 days up to it, else one that day.

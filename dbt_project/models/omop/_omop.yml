@@ -23,14 +23,18 @@ models:
     description: One row per concept recorded without an ICD code, and ICD code that it stands for.
   - name: observation
     description: One row per person, day and standard or source concept observed, diagnoses aside.
+    config: {materialized: view}
   - name: condition_occurrence
     description: One row per person, day, condition code and setting; primary if on any such claim.
+    config: {materialized: view}
   - name: concept_ancestor
     description: One row per concept in the data and ancestor, itself included.
   - name: procedure_occurrence
     description: One row per person, day and procedure code; inpatient if any such claim was.
+    config: {materialized: view}
   - name: measurement
     description: One row per person, day, test in one unit, and value.
+    config: {materialized: view}
   - name: inpatient_stay
     description: One row per person and day of admission.
   - name: ingredient
@@ -46,14 +50,15 @@ models:
       One row per person, ingredient, day and is_systemic, without reversed fills. days_supply is
       the day's longest: at least 1, and at most 365 without an end date. is_reported is true where
       the patient's own word is all there is.
+    config: {materialized: view}
   - name: cohort_entry
     description: One row per entry of a known person into a cohort that a criterion names.
     config: {materialized: view}
   - name: events
     description: >-
-      One row per person, day and thing recorded, in every domain. Code sets, covariates and
-      outcomes select from it. is_inpatient, is_primary and value are null where they do not
-      apply. A view, so that the claims are not copied again.
+      One row per person, day and thing recorded, in every domain. is_inpatient, is_primary and
+      value are null where they do not apply. Like the other tables of records it is a view of the
+      claims, for everyone; the cohort models read cohort_events.
     config: {materialized: view}
   - name: event_codes
     description: >-

@@ -20,11 +20,10 @@ select distinct
     codes.group_id,
     codes.group_name
 from {{ ref('procedure_codes_read') }} as codes
-semi join {{ ref('procedure_occurrence') }} as procedures
-    on codes.procedure_code_id = procedures.procedure_code_id
+where codes.is_recorded
 union all by name
-select distinct 'observation' as domain, concept_id as code_id, concept_id
-from {{ ref('observation') }}
+select distinct 'observation' as domain, code_id, code_id as concept_id
+from ({{ observations_of(ref('person')) }})
 union all by name
 select
     'measurement' as domain,
@@ -44,12 +43,12 @@ from {{ ref('inpatient_stay') }}
 union all by name
 select
     'drug' as domain,
-    (row_number() over (order by taken.ingredient_id, taken.is_systemic))::integer as code_id,
+    taken.code_id,
     taken.ingredient_id as code,
     taken.is_systemic,
     taken.ingredient_id || if(taken.is_systemic, '', ':non-systemic') as group_id,
     ingredient.ingredient_name || if(taken.is_systemic, '', ' (non-systemic)') as group_name
-from (select distinct ingredient_id, is_systemic from {{ ref('drug_exposure') }}) as taken
+from {{ ref('ingredients_taken') }} as taken
 inner join {{ ref('ingredient') }} as ingredient on taken.ingredient_id = ingredient.ingredient_id
 union all by name
 select 'death' as domain, 0 as code_id

@@ -8,17 +8,6 @@ mapped_fills as (
     where why_unmapped is null
 ),
 
-product_sizes as (
-    select product_id, count(distinct ingredient_id) as n_ingredients from {{ ref('drug_code') }}
-    group by product_id
-),
-
-reversed_exposures as (
-    select coalesce(sum(reversed.n_cancelled * product_sizes.n_ingredients), 0) as n_rows
-    from {{ ref('reversed_fills') }} as reversed
-    inner join product_sizes on reversed.product_id = product_sizes.product_id
-),
-
 years as (
     select
         year,
@@ -73,12 +62,16 @@ union all by name
 select
     'drugs' as source_table,
     'merged' as measure,
-    'duplicates of a person''s ingredient and day, counted once' as detail,
+    'duplicates of a person''s ingredient and day, counted once' || if(
+        (select count(*) from {{ ref('studied_people') }})
+        < (select count(*) from {{ ref('person') }}),
+        ' (among people with a record of the disease)',
+        ''
+    ) as detail,
     'info' as severity,
-    sum(n_rows * n_ingredients)
-    - (select reversed_exposures.n_rows from reversed_exposures)
-    - (select count(*) from {{ ref('drug_exposure') }}) as n_rows
-from mapped_fills
+    count(*) as n_rows
+from {{ ref('refill_runs') }}
+where is_duplicate
 union all by name
 select
     'drugs' as source_table,

@@ -26,9 +26,12 @@ models:
     description: >
       One row per criterion and event code that it includes and does not exclude.
     data_tests: [grain: {arguments: {columns: [criterion_id, domain, code_id]}}]
+  - name: code_set_people
+    description: One row per code set of the study and person with a record in it, among everyone.
+    data_tests: [grain: {arguments: {columns: [code_set_id, person_id]}}]
   - name: code_set_events
     description: >
-      Days with a claim in one of the study's code sets. One row per code set, person and day.
+      Days with a claim in one of the study's code sets. One row per code set, studied person and day.
     data_tests: [grain: {arguments: {columns: [code_set_id, person_id, event_date]}}]
     columns:
       - name: confirms_date
@@ -123,7 +126,7 @@ unit_tests:
           criterion_id,domain,code_id
           0,diagnosis,1
           0,death,0
-      - input: ref('events')
+      - input: ref('cohort_events')
         format: csv
         rows: |
           domain,person_id,code_id,event_date,is_inpatient,is_primary
@@ -149,7 +152,7 @@ unit_tests:
         rows: [{criterion_id: 0, min_claims: 1, above: 7, below: 9}]
       - input: ref('code_set_members')
         rows: [{criterion_id: 0, domain: measurement, code_id: 1}]
-      - input: ref('events')
+      - input: ref('cohort_events')
         format: csv
         rows: |
           domain,code_id,person_id,value

@@ -1,14 +1,14 @@
 {% set facts = [
-    ('is_death', "domain = 'death'", 'deaths'),
-    ('is_measurement', "domain = 'measurement'", 'laboratory results'),
-    ('is_primary_only', 'is_primary', 'primary diagnoses'),
+    ('is_death', ref('death'), 'is_counted', 'deaths'),
+    ('is_measurement', '(' ~ measurements_of(ref('person')) ~ ')', 'true', 'laboratory results'),
+    ('is_primary_only', '(' ~ diagnoses_of(ref('person')) ~ ')', 'is_primary', 'primary diagnoses'),
 ] %}
 
 with recorded as (
     select
-        {% for flag, condition, _ in facts %}
+        {% for flag, records, condition, _ in facts %}
             exists(
-                select 1 from {{ ref('events') }}
+                select 1 from {{ records }}
                 where {{ condition }}
             ) as {{ flag }},
         {% endfor %}
@@ -21,7 +21,7 @@ judged as (
         code_sets.name,
         case
             when not recorded.has_people then null
-            {% for flag, _, words in facts %}
+            {% for flag, _, _, words in facts %}
                 when criteria.{{ flag }} and not recorded.{{ flag }} then '{{ words }}'
             {% endfor %}
         end as missing

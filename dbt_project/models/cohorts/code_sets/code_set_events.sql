@@ -8,14 +8,12 @@ with claims as (
         or (events.is_inpatient and criteria.inpatient_suffices and is_in_position) as suffices,
         is_in_position
         and (events.is_inpatient is not false or not criteria.is_inpatient_only) as is_in_setting
-    from {{ ref('events') }} as events
+    from {{ ref('cohort_events') }} as events
     inner join {{ ref('code_set_members') }} as members
         on events.domain = members.domain and events.code_id = members.code_id
     inner join {{ ref('checked_criteria') }} as criteria
         on members.criterion_id = criteria.criterion_id
-    where
-        (criteria.above is null or events.value > criteria.above)
-        and (criteria.below is null or events.value < criteria.below)
+    where {{ is_within_limits('events.value', 'criteria') }}
 ),
 
 claim_days as (

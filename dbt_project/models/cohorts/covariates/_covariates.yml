@@ -19,11 +19,14 @@ models:
       One row per diagnosis group, procedure group, level of a test, custom code set and ingredient, and one for
       inpatient stays. Ingredients come last; their non-systemic products are covariates apart.
     data_tests: [grain: {arguments: {columns: [domain, code]}}]
-  - name: covariate_events
+  - name: covariate_records
+    config: {materialized: view}
     description: >
       The history of people with an index date, through their last one or, on treatment, through
-      follow-up. One row per person, day and
-      covariate.
+      follow-up. One row per record and covariate, in no order and with duplicates.
+  - name: covariate_events
+    config: {materialized: view}
+    description: The same history, with one row per person, day and covariate.
     data_tests: [grain: {arguments: {columns: [person_id, event_date, covariate_id]}}]
   - name: covariates
     description: >
@@ -43,7 +46,7 @@ unit_tests:
       - {input: ref('covariate_definitions'), rows: []}
       - {input: ref('result_levels'), rows: []}
       - {input: ref('last_results'), rows: []}
-      - input: ref('covariate_events')
+      - input: ref('covariate_records')
         format: csv
         rows: |
           person_id,event_date,covariate_id
@@ -61,7 +64,7 @@ unit_tests:
     given:
       - input: ref('index_dates')
         rows: [{person_id: 1, index_date: 2021-06-01}]
-      - input: ref('events')
+      - input: ref('cohort_events')
         format: csv
         rows: |
           domain,code_id,person_id,event_date,value

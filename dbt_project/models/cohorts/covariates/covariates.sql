@@ -14,7 +14,7 @@ latest_events as (
         index_dates.exposure_id,
         events.covariate_id,
         min(index_dates.index_date - events.event_date)::integer as days_since
-    from {{ ref('covariate_events') }} as events
+    from {{ ref('covariate_records') }} as events
     inner join {{ ref('index_dates') }} as index_dates
         on events.person_id = index_dates.person_id and events.event_date <= index_dates.index_date
     anti join levels on events.covariate_id = levels.covariate_id

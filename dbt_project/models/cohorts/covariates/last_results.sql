@@ -9,7 +9,7 @@ latest as (
         results.code_id,
         max(results.event_date) as event_date,
         max({ 'day': results.event_date, 'value': results.value }).value as value
-    from {{ ref('events') }} as results
+    from {{ ref('cohort_events') }} as results
     semi join {{ ref('result_levels') }} as levels on results.code_id = levels.code_id
     inner join index_days
         on results.person_id = index_days.person_id and results.event_date <= index_days.index_date

@@ -8,7 +8,7 @@ baseline_results as (
     select
         results.code_id,
         max({ 'day': results.event_date, 'value': results.value }).value as value
-    from {{ ref('events') }} as results
+    from {{ ref('cohort_events') }} as results
     inner join people
         on results.person_id = people.person_id and results.event_date <= people.index_date
     where results.domain = 'measurement'

@@ -11,6 +11,11 @@ models:
       The ingredients that the study's drug names, ids and ATC codes stand for. One row per setting,
       term and ingredient. A term that matches nothing stops the build, except under except_drugs.
     data_tests: [grain: {arguments: {columns: [setting, term, pair, code_set_id, criterion_id, group_name, ingredient_key]}}]
+  - name: refill_runs
+    description: >
+      One row per run of a studied person's fills of a drug, in which each fill comes while the one
+      before is in use and lasts at least as long. Runs can overlap. A second fill on one day starts
+      a run that is_duplicate.
   - name: drug_episodes
     description: >
       Unbroken use of an ingredient's systemic products in the disease cohort. One row per person,
@@ -32,24 +37,53 @@ models:
     data_tests: [grain: {arguments: {columns: [level, drug_id, ingredient_key]}}]
 
 unit_tests:
-  - name: an_episode_ends_when_the_gap_reaches_gap_days_and_eye_drops_start_none
-    model: drug_episodes
+  - name: a_run_ends_when_the_gap_reaches_gap_days_or_a_fill_adds_nothing
+    model: refill_runs
     given:
       - input: source('study', 'cohort_settings')
         rows: [{gap_days: 30}]
+      - input: ref('cohort_fills')
+        format: csv
+        rows: |
+          person_id,code_id,event_date,days_supply
+          2,1,2021-02-10,10
+          1,1,2021-02-09,10
+          1,1,2021-01-01,10
+          1,1,2021-01-01,5
+          2,1,2021-01-01,10
+          2,2,2021-02-11,90
+          2,2,2021-02-12,1
+    expect:
+      format: csv
+      rows: |
+        person_id,start_date,stop_date,last_fill_date,is_duplicate
+        1,2021-01-01,2021-02-05,2021-01-01,false
+        1,2021-01-01,2021-03-21,2021-02-09,true
+        2,2021-01-01,2021-02-10,2021-01-01,false
+        2,2021-02-10,2021-03-22,2021-02-10,false
+        2,2021-02-11,2021-06-11,2021-02-11,false
+        2,2021-02-12,2021-03-15,2021-02-12,false
+
+  - name: overlapping_runs_are_one_episode_and_eye_drops_start_none
+    model: drug_episodes
+    given:
       - input: ref('disease_cohort')
         rows: [{person_id: 1}, {person_id: 2}]
       - input: ref('classified_ingredients')
         rows: [{ingredient_key: 1, ingredient_id: a}]
-      - input: ref('drug_exposure')
+      - input: ref('ingredients_taken')
+        rows:
+          - {code_id: 1, ingredient_id: a, is_systemic: false}
+          - {code_id: 2, ingredient_id: a, is_systemic: true}
+      - input: ref('refill_runs')
         format: csv
         rows: |
-          person_id,ingredient_id,fill_date,days_supply,is_systemic
-          1,a,2020-12-31,10,false
-          1,a,2021-01-01,10,true
-          1,a,2021-02-09,10,true
-          2,a,2021-01-01,10,true
-          2,a,2021-02-10,10,true
+          person_id,code_id,start_date,stop_date
+          1,1,2020-12-31,2021-02-09
+          1,2,2021-01-01,2021-02-10
+          1,2,2021-02-09,2021-03-21
+          2,2,2021-01-01,2021-02-10
+          2,2,2021-02-10,2021-03-22
     expect:
       format: csv
       rows: |

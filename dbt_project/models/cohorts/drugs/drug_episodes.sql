@@ -1,17 +1,16 @@
-with fills as (
+with runs as (
     select
-        fills.person_id,
+        runs.person_id,
         ingredients.ingredient_key,
-        fills.fill_date as start_date,
-        fills.fill_date + (fills.days_supply + settings.gap_days)::integer as stop_date,
-        fills.fill_date as last_fill_date
-    from {{ ref('drug_exposure') }} as fills
+        runs.start_date,
+        runs.stop_date,
+        runs.last_fill_date
+    from {{ ref('refill_runs') }} as runs
+    inner join {{ ref('ingredients_taken') }} as taken on runs.code_id = taken.code_id
     inner join {{ ref('classified_ingredients') }} as ingredients
-        on fills.ingredient_id = ingredients.ingredient_id
-    cross join {{ source('study', 'cohort_settings') }} as settings
-    where
-        fills.is_systemic
-        and fills.person_id in (select cohort.person_id from {{ ref('disease_cohort') }} as cohort)
+        on taken.ingredient_id = ingredients.ingredient_id
+    semi join {{ ref('disease_cohort') }} as cohort on runs.person_id = cohort.person_id
+    where taken.is_systemic
 )
 
-{{ merge_spans('fills', 'person_id, ingredient_key', latest='last_fill_date') }}
+{{ merge_spans('runs', 'person_id, ingredient_key', latest='last_fill_date') }}

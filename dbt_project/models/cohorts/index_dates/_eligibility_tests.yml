@@ -59,10 +59,11 @@ unit_tests:
         rows:
           - {code_set_id: 0, person_id: 15, event_date: 2021-06-02, confirms_date: 2021-06-02}
           - {code_set_id: 0, person_id: 16, event_date: 2021-06-01, confirms_date: 2021-06-01}
-      - input: ref('drug_exposure')
+      - &taken {input: ref('ingredients_taken'), rows: [{code_id: 1, ingredient_id: b}]}
+      - input: ref('cohort_fills')
         rows:
-          - {ingredient_id: b, person_id: 17, fill_date: 2021-06-02}
-          - {ingredient_id: b, person_id: 18, fill_date: 2021-06-01}
+          - {code_id: 1, person_id: 17, event_date: 2021-06-02}
+          - {code_id: 1, person_id: 18, event_date: 2021-06-01}
     expect:
       format: csv
       rows: |
@@ -98,7 +99,8 @@ unit_tests:
       - *ingredients
       - *terms
       - *no_sets
-      - {input: ref('drug_exposure'), rows: []}
+      - *taken
+      - {input: ref('cohort_fills'), rows: []}
       - input: ref('new_uses')
         format: csv
         rows: |
@@ -176,8 +178,8 @@ unit_tests:
         rows: select range as person_id, 1950 as year_of_birth, 'F' as sex from range(5)
       - input: ref('code_set_events')
         rows: []
-      - input: ref('drug_exposure')
-        rows: []
+      - *taken
+      - {input: ref('cohort_fills'), rows: []}
     expect:
       format: csv
       rows: |

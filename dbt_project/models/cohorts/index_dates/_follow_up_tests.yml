@@ -43,7 +43,7 @@ unit_tests:
         rows:
           - {person_id: 1, ingredient_key: 2, start_date: 2021-06-01}
           - {person_id: 2, ingredient_key: 2, start_date: 2021-06-02}
-      - input: ref('events')
+      - input: ref('cohort_events')
         format: sql
         rows: |
           select 'diagnosis' as domain, 1 as person_id,

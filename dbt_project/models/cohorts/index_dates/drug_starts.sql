@@ -42,29 +42,45 @@ broken_rules as (
     group by all
 ),
 
-excluding_drugs as (
-    select fills.person_id, min(fills.fill_date) as first_date
-    from {{ ref('drug_term_matches') }} as terms
+drugs as (
+    select taken.*, ingredients.ingredient_key
+    from {{ ref('ingredients_taken') }} as taken
     inner join {{ ref('classified_ingredients') }} as ingredients
-        on terms.ingredient_key = ingredients.ingredient_key
-    inner join {{ ref('drug_exposure') }} as fills
-        on ingredients.ingredient_id = fills.ingredient_id
+        on taken.ingredient_id = ingredients.ingredient_id
+),
+
+excluding_drugs as (
+    select fills.person_id, min(fills.event_date) as first_date
+    from {{ ref('drug_term_matches') }} as terms
+    inner join drugs on terms.ingredient_key = drugs.ingredient_key
+    inner join {{ ref('cohort_fills') }} as fills on drugs.code_id = fills.code_id
     where terms.setting = 'eligibility.exclude_drugs'
     group by all
 ),
 
--- Someone who reports a drug began it at some unknown time before.
+-- Someone who reports a drug, and has no other record of it that day, began it at some unknown
+-- time before.
+reported_fills as (
+    select person_id, code_id, event_date
+    from {{ ref('cohort_fills') }}
+    where person_id in (
+            select reporters.person_id from {{ ref('cohort_fills') }} as reporters
+            where reporters.is_reported
+        )
+    group by all
+    having bool_and(is_reported)
+),
+
 reports as (
     select distinct
         fills.person_id,
-        fills.fill_date,
-        unnest([ingredients.ingredient_id, sets.drug_id]) as drug_id
-    from {{ ref('drug_exposure') }} as fills
-    inner join {{ ref('classified_ingredients') }} as ingredients
-        on fills.ingredient_id = ingredients.ingredient_id
-    left join {{ ref('drug_sets') }} as sets on ingredients.ingredient_key = sets.ingredient_key
+        fills.event_date as fill_date,
+        unnest([drugs.ingredient_id, sets.drug_id]) as drug_id
+    from reported_fills as fills
+    inner join drugs on fills.code_id = drugs.code_id
+    left join {{ ref('drug_sets') }} as sets on drugs.ingredient_key = sets.ingredient_key
     cross join settings
-    where fills.is_reported and fills.is_systemic and not settings.count_reported_drugs
+    where drugs.is_systemic and not settings.count_reported_drugs
 ),
 
 described as (

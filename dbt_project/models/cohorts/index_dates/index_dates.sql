@@ -31,42 +31,47 @@ baselines as materialized (
         starts.person_id,
         starts.index_date,
         starts.index_date - settings.baseline_days as baseline_start,
-        starts.index_date - greatest(settings.baseline_days, 30) as counted_from
+        starts.index_date - date '1970-01-01' as index_day,
+        index_day - settings.baseline_days as baseline_day
     from starts
     cross join settings
 ),
 
-counted_spans as (
-    select person_id, min(counted_from) as first_date, max(index_date) as last_date from baselines
+-- A person's calendar in blocks of 64 days, with a bit for each day that has a record.
+calendars as (
+    select
+        person_id,
+        day >> 6 as block,
+        bit_or(if(is_fill, 0, day_bit)) as visit_days,
+        bit_or(if(is_fill, day_bit, 0)) as fill_days
+    from (
+        select
+            person_id,
+            domain = 'drug' as is_fill,
+            event_date - date '1970-01-01' as day,
+            1::ubigint << (day & 63)::ubigint as day_bit
+        from {{ ref('cohort_events') }}
+        where domain in ('diagnosis', 'drug')
+    )
     group by all
 ),
 
-event_days as (
-    select distinct events.person_id, events.event_date, events.domain = 'drug' as is_fill
-    from {{ ref('events') }} as events
-    inner join counted_spans
-        on
-            events.person_id = counted_spans.person_id
-            and events.event_date between counted_spans.first_date and counted_spans.last_date
-    where events.domain in ('diagnosis', 'drug')
+baseline_blocks as (
+    select
+        *,
+        unnest(generate_series(least(baseline_day, index_day - 30) >> 6, index_day >> 6)) as block
+    from baselines
 ),
 
 day_counts as (
     select
-        baselines.person_id,
-        baselines.index_date,
-        count_if(not days.is_fill and days.event_date >= baselines.baseline_start) as n_visits,
-        count_if(not days.is_fill and days.event_date >= baselines.index_date - 30)
-            as n_recent_visits,
-        count_if(
-            days.is_fill
-            and days.event_date between baselines.baseline_start and baselines.index_date - 1
-        ) as n_fill_days
-    from event_days as days
-    inner join baselines
-        on
-            days.person_id = baselines.person_id
-            and days.event_date between baselines.counted_from and baselines.index_date
+        blocks.person_id,
+        blocks.index_date,
+        sum({{ count_days('visit_days', 'baseline_day', 'index_day') }}) as n_visits,
+        sum({{ count_days('visit_days', 'index_day - 30', 'index_day') }}) as n_recent_visits,
+        sum({{ count_days('fill_days', 'baseline_day', 'index_day - 1') }}) as n_fill_days
+    from baseline_blocks as blocks
+    inner join calendars on blocks.person_id = calendars.person_id and blocks.block = calendars.block
     group by all
 ),
 

@@ -3,18 +3,19 @@ with settings as (
 ),
 
 matched as (
-    select
-        code_set_id,
-        count(distinct person_id) as n_people,
-        count(confirms_date) as n_events
-    from {{ ref('code_set_events') }}
+    select code_set_id, count(*) as n_people from {{ ref('code_set_people') }}
+    group by all
+),
+
+studied as (
+    select code_set_id, count(confirms_date) as n_events from {{ ref('code_set_events') }}
     group by all
 ),
 
 claims_by_code as (
-    select code_id, count(*) as n_claims
-    from {{ ref('events') }}
-    where domain = 'diagnosis'
+    select condition_code_id as code_id, sum(n_rows) as n_claims
+    from {{ ref('diagnosis_codes_read') }}
+    where condition_code_id is not null
     group by all
 ),
 
@@ -153,7 +154,9 @@ select
             then 'is left out: it shares codes with the disease, an outcome or an exclusion'
         when code_sets.is_built_in then null
         when matched.n_people is null then 'matches nobody'
-        when matched.n_events = 0 then 'has no events under its setting, position and min_claims'
+        when studied.n_events is null and exists (select 1 from studied)
+            then 'matches nobody who has a record of the disease'
+        when studied.n_events = 0 then 'has no events under its setting, position and min_claims'
         else (
             select string_agg(item_problems.problem, '; ' order by item_problems.problem)
             from item_problems
@@ -162,6 +165,7 @@ select
     end as problem
 from {{ source('study', 'code_sets') }} as code_sets
 left join matched on code_sets.code_set_id = matched.code_set_id
+left join studied on code_sets.code_set_id = studied.code_set_id
 left join {{ ref('overlapping_controls') }} as overlapping
     on code_sets.code_set_id = overlapping.code_set_id
 where matched.n_people is not null or not (code_sets.is_built_in or code_sets.is_all)

@@ -49,4 +49,3 @@ left join {{ ref('barred_comparators') }} as barred
         and sampled.index_date >= barred.free_from
         and sampled.index_date < barred.free_again_from
 where coalesce(sampled.index_date < barred.barred_from, true)
-order by trial_id, index_id

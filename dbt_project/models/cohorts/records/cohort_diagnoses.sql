@@ -1,0 +1,1 @@
+{{ diagnoses_of(ref('studied_people')) }}

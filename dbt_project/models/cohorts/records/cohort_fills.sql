@@ -1,0 +1,1 @@
+{{ fills_of(ref('studied_people')) }}

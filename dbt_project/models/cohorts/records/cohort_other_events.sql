@@ -1,0 +1,1 @@
+{{ events_of(ref('studied_people'), skip=['diagnosis', 'drug']) }}
