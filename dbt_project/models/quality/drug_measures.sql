@@ -8,6 +8,16 @@ mapped_fills as (
     where why_unmapped is null
 ),
 
+-- Where only some of a day's fills were reversed, the reversed ones look like duplicates.
+partly_reversed as (
+    select coalesce(sum(reversed.n_cancelled), 0) as n_rows
+    from {{ ref('reversed_fills') }} as reversed
+    inner join (select distinct product_id, ingredient_id from {{ ref('drug_code') }}) as products
+        on reversed.product_id = products.product_id
+    semi join {{ ref('studied_people') }} as people on reversed.person_id = people.person_id
+    where not reversed.is_cancelled
+),
+
 years as (
     select
         year,
@@ -69,7 +79,7 @@ select
         ''
     ) as detail,
     'info' as severity,
-    count(*) as n_rows
+    count(*) - (select partly_reversed.n_rows from partly_reversed) as n_rows
 from {{ ref('refill_runs') }}
 where is_duplicate
 union all by name

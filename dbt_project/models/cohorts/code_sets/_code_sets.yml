@@ -97,6 +97,7 @@ unit_tests:
     given:
       - {input: "source('study', 'criteria')", rows: [{criterion_id: 0, is_death: false}]}
       - {input: ref('criterion_units'), rows: []}
+      - {input: ref('diagnosis_groups'), rows: []}
       - {input: ref('drug_term_matches'), rows: []}
       - {input: ref('classified_ingredients'), rows: []}
       - {input: ref('event_codes'), rows: []}
