@@ -132,7 +132,7 @@ def _sorted_records(connection: DuckDBPyConnection, rows: slice) -> Array:
         )
         select timeline * {2 ** (DAY_BITS + CODE_BITS)}
             + (event_date - date '1970-01-01' + {DAY_ZERO})::bigint * {2**CODE_BITS} + covariate_id
-        from cohorts.covariate_events inner join people using (person_id)
+        from cohorts.covariate_records inner join people using (person_id)
         """,
         params=[rows.start, rows.stop],
     ).pl()
