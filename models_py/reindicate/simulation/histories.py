@@ -108,7 +108,7 @@ def draw_histories(
     visits_per_year = 4.8 * np.exp(people.utilisation)
     visits_per_year[:frequent_visitors] = 2 * YEAR
     routine = Events.of(*poisson_days(rng, visits_per_year, people.entry, people.last_day))
-    diagnosed = np.where(rng.random(size) < 0.97, diagnosed, NEVER)
+    diagnosed = np.where(rng.random(size) < 0.97 * settings.disease_share, diagnosed, NEVER)
     complaints = _draw_complaints(rng, people, prescribing)
     if settings.recurring_code:
         complaints = Events.merge(complaints, _draw_check_ups(rng, people))

@@ -27,6 +27,8 @@ class Settings(BaseModel):
     """diagnoses that matter to nothing"""
     frequent_visitors: int = Field(0, ge=0, le=10_000)
     """people with thousands of visits"""
+    disease_share: float = Field(1, gt=0, le=1)
+    """share of people who have the disease; the rest have claims of every other kind"""
     seed: int = Field(0, ge=0, lt=2**32)
     """draws the people, and also how they are prescribed for and fall ill"""
     effects: bool = False
@@ -76,6 +78,8 @@ class Settings(BaseModel):
             raise ValueError("there are more frequent visitors than people; ask for fewer")
         if self.concentrated_effects and (self.healthy_users == "no" or not self.graded_effects):
             raise ValueError("concentrated effects need both graded effects and healthy users")
+        if self.universal_disease and self.disease_share < 1:
+            raise ValueError("a universal disease is everyone's; leave out --disease-share")
         if self.stops_when_worse and not self.effects_end:
             raise ValueError("stopping when worse needs effects that end; add --effects-end")
         return self
