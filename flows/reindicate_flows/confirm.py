@@ -11,7 +11,7 @@ from reindicate.warehouse.results.inputs import describe_inputs
 from reindicate.warehouse.results.store import require_build
 from reindicate.warehouse.stored import result_frame
 from reindicate_flows import steps
-from reindicate_flows.cluster import work_runner
+from reindicate_flows.cluster import cluster, work_runner
 from reindicate_flows.publishing import check_destinations, publish_run, recorded_run
 from reindicate_flows.steps import progress, step, tell
 
@@ -27,7 +27,7 @@ def confirm(folder: StudyFolder, study: Study) -> None:
             return
         run.study = frozen.study
         build = step("Build the held-out cohorts")(refresh_cohorts)
-        run.cohort_build = build(folder, frozen.held_out())
+        run.cohort_build = build(folder, frozen.held_out(), cluster())
         run.inputs |= describe_inputs(run)
         frames = {
             "confirmations": _test_candidates(run, frozen),

@@ -39,7 +39,7 @@ from reindicate.study.offlabel import OffLabel
 from reindicate.warehouse import connect, refresh_cohorts, run_dbt
 from reindicate.warehouse.inputs import load_inputs
 from reindicate.warehouse.results import Run, open_results
-from reindicate_flows.cluster import work_runner
+from reindicate_flows.cluster import cluster, work_runner
 from reindicate_flows.publishing import check_destinations, publish_run, recorded_run
 from reindicate_flows.steps import show, step, tell, warn
 
@@ -85,7 +85,7 @@ def _gather_events(
     severity = read_severity(settings.severity and run.folder.resolve(settings.severity))
     notes = _open_notes(run, settings, known) if settings.notes else None
     if not notes:
-        run.inputs["cohort_build"] = refresh_cohorts(run.folder, run.study)
+        run.inputs["cohort_build"] = refresh_cohorts(run.folder, run.study, cluster())
         with connect(run.folder) as connection:
             store_disease_codes(connection, known.uses)
         run_dbt(run.folder, CLAIM_MODELS, study=run.study)

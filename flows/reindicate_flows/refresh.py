@@ -15,6 +15,7 @@ from reindicate.study import Study, StudyFolder
 from reindicate.warehouse import connect, refresh_cohorts
 from reindicate.warehouse.results import Run, disclosed
 from reindicate.warehouse.results.inputs import describe_inputs
+from reindicate_flows.cluster import cluster
 from reindicate_flows.importing import imported_meanwhile
 from reindicate_flows.publishing import recorded_run
 from reindicate_flows.steps import show, step, tell, warn
@@ -40,7 +41,7 @@ def prepare_cohorts(run: Run, needed_next: Sequence[str] = ()) -> pl.DataFrame:
     """
     with imported_meanwhile(needed_next) as start_importing:
         build = step("Refresh cohorts")(refresh_cohorts)
-        run.cohort_build = build(run.folder, run.study, on_build=start_importing)
+        run.cohort_build = build(run.folder, run.study, cluster(), start_importing)
     run.inputs |= describe_inputs(run)
     tables = _count_people(run)
     if share := run.study.design.holdout:

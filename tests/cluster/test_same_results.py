@@ -75,11 +75,11 @@ def test_two_workers_give_the_same_screen_though_workers_are_killed(study, sched
     spread = copy_of(study, tmp_path / "Sjögren's [study] year=1")
     edit_study(spread, execution={"dask": scheduler.address})
     assert screen(alone).status == 0
-    with scheduler.killing_a_worker_during("train") as missed:
+    with scheduler.killing_a_worker_during("read_file", "train") as missed:
         outcome = screen(spread)
     assert (outcome.status, missed) == (0, []), outcome.errors
 
-    assert {"train", "score", "run_trial"} <= scheduler.tasks_done().keys()
+    assert {"read_file", "train", "score", "run_trial"} <= scheduler.tasks_done().keys()
     assert_same_cohorts(alone, spread)
     for table in ("effect_estimates", "secondary_estimates", "covariate_balance"):
         expected, found = (

@@ -10,9 +10,11 @@ from reindicate.errors import ReindicateError
 from reindicate.ingest import ohdsi, postgres
 from reindicate.ingest.delivery import Part, find_parts
 from reindicate.ingest.layouts import Layout, read_layouts
-from reindicate.ingest.manifest import Entry, create_tables, signature, synchronise
+from reindicate.ingest.manifest import Entry, create_tables, not_loaded, signature, synchronise
 from reindicate.ingest.reading import read_part
 from reindicate.ingest.recognition import NotRead, recognise
+from reindicate.ingest.workers import Workers, read_by_workers
+from reindicate.runners import Runner
 from reindicate.study import Study, StudyFolder
 from reindicate.study.source import Source
 
@@ -28,6 +30,7 @@ def load_raw_tables(
     folder: StudyFolder,
     dbt_package: Path,
     read_files: bool = True,
+    cluster: Runner | None = None,
 ) -> None:
     """Create every format's tables, and fill those of the study's.
 
@@ -57,7 +60,8 @@ def load_raw_tables(
         needs_everyone = bool(study.offlabel and not study.offlabel.notes)
         _load_from_server(connection, source, folder, claims, vocabulary, needs_everyone)
     else:
-        _load_from_files(connection, source, folder, claims, vocabulary)
+        workers = Workers(cluster, folder.private("cluster")) if cluster else None
+        _load_from_files(connection, source, folder, claims, vocabulary, workers)
 
 
 def _load_from_files(
@@ -66,6 +70,7 @@ def _load_from_files(
     folder: StudyFolder,
     claims: Layout,
     vocabulary: Layout,
+    workers: Workers | None,
 ) -> None:
     root = folder.resolve(source.path)
     if not root.exists():
@@ -74,8 +79,8 @@ def _load_from_files(
     _refuse_rival_schemas(parts)
     seen = {part.path for part in parts}
     vocabulary_parts = [p for p in _vocabulary_files(source, folder) if p.path not in seen]
-    _load(connection, "vocabulary", vocabulary_parts, [vocabulary])
-    _load(connection, "claims", parts, [claims, vocabulary], source.date_format)
+    _load(connection, "vocabulary", vocabulary_parts, [vocabulary], workers=workers)
+    _load(connection, "claims", parts, [claims, vocabulary], source.date_format, workers)
     _require_tables(connection, claims, root)
     ohdsi.load_cohorts(connection, folder, ohdsi.FileTables(connection, parts), source.date_format)
 
@@ -108,18 +113,32 @@ def _load(
     parts: Sequence[Part],
     layouts: Sequence[Layout],
     date_format: str | None = None,
+    workers: Workers | None = None,
 ) -> None:
-    def load_part(part: Part, file_id: int) -> Entry:
-        found = recognise(connection, part, layouts)
-        if isinstance(found, NotRead):
-            return Entry(part.name, why_not_read=found.reason, is_needed=found.may_hold_data)
-        return Entry(
-            part.name, found.name, read_part(connection, part, found, file_id, date_format)
-        )
-
+    load_part = partial(_load_part, layouts, date_format)
     reading = signature(delivery, layouts, date_format)
-    loaders = {signature(reading, p.name, p.stamp): partial(load_part, p) for p in parts}
-    synchronise(connection, delivery, loaders)
+    signed = {signature(reading, part.name, part.stamp): part for part in parts}
+    unread = [signed[each] for each in not_loaded(connection, delivery, signed)]
+    if workers and len(unread) > 1:
+        tables = [table for layout in layouts for table in layout.tables]
+        with read_by_workers(connection, workers, load_part, tables, unread) as copy_next:
+            synchronise(connection, delivery, dict.fromkeys(signed, copy_next))
+    else:
+        loaders = {each: partial(load_part, connection, part) for each, part in signed.items()}
+        synchronise(connection, delivery, loaders)
+
+
+def _load_part(
+    layouts: Sequence[Layout],
+    date_format: str | None,
+    connection: duckdb.DuckDBPyConnection,
+    part: Part,
+    file_id: int,
+) -> Entry:
+    found = recognise(connection, part, layouts)
+    if isinstance(found, NotRead):
+        return Entry(part.name, why_not_read=found.reason, is_needed=found.may_hold_data)
+    return Entry(part.name, found.name, read_part(connection, part, found, file_id, date_format))
 
 
 def _in_house_layout(folder: StudyFolder) -> dict[str, Layout]:

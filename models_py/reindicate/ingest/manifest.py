@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -63,18 +64,13 @@ def synchronise(
 ) -> None:
     """Make a delivery's rows those of these inputs, which are given by their signatures."""
     [(last_id,)] = connection.sql("select coalesce(max(file_id), 0) from raw.files").fetchall()
-    loaded = connection.sql(
-        "select signature, file_id, source_table from raw.files where coalesce(delivery = ?, true)",
-        params=[delivery],
-    ).fetchall()
-    for known, file_id, table_name in loaded:
+    for known, file_id, table_name in _loaded(connection, delivery):
         if known not in loaders:
             connection.execute("delete from raw.files where file_id = ?", [file_id])
             if table_name:
                 rows = f"raw.{identifier(table_name)}"
                 connection.execute(f"delete from {rows} where file_id = ?", [file_id])
-    kept = {known for known, _, _ in loaded}
-    for file_id, new in enumerate([each for each in loaders if each not in kept], last_id + 1):
+    for file_id, new in enumerate(not_loaded(connection, delivery, loaders), last_id + 1):
         entry = loaders[new](file_id)
         role = delivery if entry.is_needed else "ignored"
         connection.execute(
@@ -90,6 +86,21 @@ def synchronise(
                 delivery,
             ],
         )
+
+
+def not_loaded(
+    connection: duckdb.DuckDBPyConnection, delivery: str, signatures: Iterable[str]
+) -> list[str]:
+    """Those that `synchronise` loads, in the order in which it does."""
+    loaded = {known for known, _, _ in _loaded(connection, delivery)}
+    return [each for each in signatures if each not in loaded]
+
+
+def _loaded(connection: duckdb.DuckDBPyConnection, delivery: str) -> list[tuple[Any, ...]]:
+    return connection.sql(
+        "select signature, file_id, source_table from raw.files where coalesce(delivery = ?, true)",
+        params=[delivery],
+    ).fetchall()
 
 
 @cache

@@ -5,6 +5,7 @@ import hashlib
 import duckdb
 
 from reindicate.ingest import load_raw_tables
+from reindicate.runners import Runner
 from reindicate.sql import identifier, transaction
 from reindicate.study import Study, StudyFolder
 from reindicate.warehouse.connection import limit_memory
@@ -17,7 +18,11 @@ SCHEMAS = ("raw", "study")
 
 
 def load_inputs(
-    connection: duckdb.DuckDBPyConnection, study: Study, folder: StudyFolder, read_claims: bool
+    connection: duckdb.DuckDBPyConnection,
+    study: Study,
+    folder: StudyFolder,
+    read_claims: bool,
+    cluster: Runner | None = None,
 ) -> str:
     """Return the inputs' fingerprint. After an error the warehouse is as it was before."""
     limit_memory(connection, study.source)
@@ -25,7 +30,7 @@ def load_inputs(
         for schema in SCHEMAS:
             connection.execute(f"create schema if not exists {schema}")
         load_study_tables(connection, study, folder)
-        load_raw_tables(connection, study, folder, DBT_PACKAGE, read_claims)
+        load_raw_tables(connection, study, folder, DBT_PACKAGE, read_claims, cluster)
         create_stored_tables(connection)
         connection.execute(
             "create table if not exists raw.build (fingerprint varchar, is_complete boolean)"
