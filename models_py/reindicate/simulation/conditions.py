@@ -61,6 +61,8 @@ ACUTE = _conditions("""
     486   J189 pneumonia
     7802  R55  syncope
 """)
+# This one of them has a code of the disease.
+INFARCTION = 0
 FLARES = _conditions("""
     78650 R079  chest pain
     27669 E8770 fluid overload

@@ -15,6 +15,7 @@ from reindicate.simulation.conditions import (
     COMPLAINTS,
     FLARES,
     FRAILTY,
+    INFARCTION,
     NOT_RECURRING,
     RECURRING,
 )
@@ -100,7 +101,10 @@ def draw_histories(
     people = _draw_people(rng, size)
     diagnosed = people.entry + rng.integers(0, 500, size)
     chronic_coded = _draw_chronic(rng, people)
+    # Evenly spaced, so that the share changes no random draw.
+    is_susceptible = np.diff(np.floor(np.arange(size + 1) * settings.disease_share)) > 0
     acute = _draw_acute(rng, people)
+    acute = acute[is_susceptible[acute.person] | (acute.kind != INFARCTION)]
     flares, remissions = _draw_relapses(rng, people)
     prescribing = _draw_prescribing(
         rng, people, first_codings(chronic_coded), acute, flares, settings.prescribing_rate
@@ -108,7 +112,7 @@ def draw_histories(
     visits_per_year = 4.8 * np.exp(people.utilisation)
     visits_per_year[:frequent_visitors] = 2 * YEAR
     routine = Events.of(*poisson_days(rng, visits_per_year, people.entry, people.last_day))
-    diagnosed = np.where(rng.random(size) < 0.97 * settings.disease_share, diagnosed, NEVER)
+    diagnosed = np.where(is_susceptible & (rng.random(size) < 0.97), diagnosed, NEVER)
     complaints = _draw_complaints(rng, people, prescribing)
     if settings.recurring_code:
         complaints = Events.merge(complaints, _draw_check_ups(rng, people))
