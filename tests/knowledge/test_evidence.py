@@ -302,7 +302,7 @@ def test_a_drug_that_prevents_two_outcomes_is_labelled_for_each_in_the_report(co
         screen = Screen(Published.read(results))
     assert {trial["outcome"]: screen.label_sentence(trial) for trial in screen.trials} == {
         "stroke": "Already indicated for this disease.",
-        "heart failure": "Not listed for this disease: a repurposing candidate.",
+        "heart failure": "Not listed for this disease: a new use.",
     }
 
 

@@ -251,6 +251,8 @@ def test_the_map_page_draws_searches_and_asks_for_nothing(folder):
         page.keyboard.press("Enter")
         expect(page.locator(".annotation-text")).to_have_text(neighbour)
         assert page.inner_text("#card b") == neighbour
+        named = page.locator(".textpoint").all_text_contents()
+        assert set(page.locator("#card p").nth(1).locator("button").all_inner_texts()) <= set(named)
         offset = """() => {
             const {annotations: [{x}], xaxis: {range: [left, right]}} = figure.layout;
             return x - (left + right) / 2;

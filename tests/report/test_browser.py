@@ -2,7 +2,7 @@
 
 import csv
 import re
-from itertools import pairwise
+from itertools import combinations, pairwise, product
 from operator import itemgetter
 from xml.etree import ElementTree
 
@@ -209,7 +209,39 @@ def test_the_first_screen_has_every_effect_size(edited, visit, width, height):
     expect(
         page.locator(".findings", has=page.locator(".doubtful")).locator("h3").first
     ).to_contain_text("Doubtful")
-    assert page.locator("#answer").text_content().count("It is a lead, not proof") == 2
+    assert page.locator("#answer").text_content().count("It is a lead, not proof") == 1
+
+    # Wherever something is out of sight sideways, the page says so.
+    table = page.locator("#trials .table")
+    table.scroll_into_view_if_needed()
+    hint = '"Scroll sideways for the rest."' if width < 400 else "none"
+    page.wait_for_function(
+        "([table, hint]) => getComputedStyle(table, '::after').content === hint",
+        arg=[table.element_handle(), hint],
+    )
+    if width > 400:
+        expect(page.locator("nav a").last).to_be_in_viewport(ratio=1, timeout=1000)
+
+
+def test_no_label_of_the_volcano_plot_covers_a_point_or_a_label(edited, visit):
+    folder = edited(
+        "update effect_estimates set direction = 'benefit', verdict = 'candidate', "
+        "is_calibrated = false, p_value = 1e-6 * (1 + rowid % 2), "
+        "adjusted_risk_difference = -0.05 - hash(drug_id) % 100 / 5000 where status = 'ok'"
+    )
+    plot = visit(folder).locator("figure", has_text="Volcano plot").locator(".plot").first
+    plot.evaluate("draw")
+    labels, points = (
+        [each.bounding_box() for each in plot.locator(selector).all()]
+        for selector in (".annotation-text", ".scatterlayer .point")
+    )
+
+    def overlap(a, b, start, size):
+        return min(a[start] + a[size], b[start] + b[size]) - max(a[start], b[start])
+
+    assert len(labels) > 1
+    for a, b in [*combinations(labels, 2), *product(labels, points)]:
+        assert min(overlap(a, b, "x", "width"), overlap(a, b, "y", "height")) < 2
 
 
 def test_on_a_phone_a_swipe_opens_nothing_and_a_tap_does(published, visit):

@@ -54,6 +54,67 @@ def test_it_opens_with_the_candidates(published, report):
     assert "looks into the future" not in text(report)
 
 
+def test_a_card_shows_its_doubt_and_the_answer_names_every_higher_risk(published, edited):
+    sound = f"{PRIMARY} and level = 'ingredient' and status = 'ok' and outcome = 'heart failure'"
+    firm, doubted, lethal = (row["drug_name"] for row in query(published, f"{sound} limit 3"))
+
+    def judge(drug, outcome, verdict, direction, reason):
+        return (
+            f"update effect_estimates set verdict = '{verdict}', direction = '{direction}', "
+            f"verdict_reason = '{reason}' "
+            f"where is_primary and drug_name = '{drug}' and outcome = '{outcome}'"
+        )
+
+    report = parse(
+        edited(
+            "update effect_estimates set direction = null, verdict = 'no_clear_effect'",
+            f"update effect_estimates set mortality = if(drug_name = '{lethal}', 'higher', null)",
+            judge(firm, "heart failure", "candidate", "benefit", "Fewer."),
+            judge(firm, "stroke", "doubtful", "harm", "More."),
+            judge(doubted, "heart failure", "doubtful", "benefit", "Fewer. Set `acute: true`."),
+        )
+    )
+    candidate, doubtful = report.xpath("//article")
+    assert text(candidate, "p[@class='caution']") == "But its users had a higher risk of stroke."
+    assert text(doubtful, ".//code") == "acute: true"
+    assert text(report, "//*[@id='answer']").count("Fewer.") == 1
+    assert f"Treat {doubted} with doubt" in text(report, "//*[@class='headline']")
+    assert [text(line) for line in report.xpath("//*[@class='harms']//li")] == [
+        f"Of stroke: {firm} (doubtful)",
+        f"Of death: {lethal}",
+    ]
+
+
+def test_the_baseline_table_tells_years_apart_and_no_table_has_an_empty_column(report):
+    opened = panels(report)
+    years = {
+        float(row["Users"])
+        for anchor, panel in opened.items()
+        if anchor.startswith("trial/")
+        for row in table_rows(panel, ".//div[h3='Baseline characteristics']")
+        if row["Characteristic"] == "Calendar year, mean"
+    }
+    assert len(years) > 2 and 2012 < min(years) < max(years) < 2020
+    for table in report.xpath("//*[@class='table']"):
+        rows = table_rows(table, ".")
+        assert all({row[title] for row in rows} != {"\N{EN DASH}"} for title in rows[0])
+
+
+def test_a_ratio_axis_shows_no_effect_and_another_tick(report):
+    axes = [
+        axis
+        for panel in panels(report).values()
+        for _, figure in figures(panel)
+        for axis in figure["layout"].values()
+        if isinstance(axis, dict) and axis.get("type") == "log"
+    ]
+    assert axes
+    for axis in axes:
+        low, high = (10**end for end in axis["range"])
+        shown = [tick for tick in axis["tickvals"] if low < tick < high]
+        assert 1 in shown and len(shown) > 1
+
+
 def test_the_table_has_every_trial_with_its_published_numbers(published, report):
     shown = {
         (row["Drug"], row["Outcome"], row["Model"].lower()): row

@@ -136,6 +136,7 @@ def test_only_what_replicates_is_a_candidate(site, tmp_path):
     assert "2 of 8 drugs" in text(report, "//*[@class='headline']")
     plots = dict(figure for panel in panels(report).values() for figure in figures(panel))
     assert len(plots) == len(drugs)
+    assert "pooled/helpful/stroke" in panels(report)
     assert plots["helpful: stroke"]["layout"]["yaxis"]["ticktext"] == [
         "s0", "s1", "s2", "Common effect", "Random effects"
     ]  # fmt: skip

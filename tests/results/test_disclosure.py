@@ -80,6 +80,11 @@ def test_no_count_is_small_or_unrounded_and_no_figure_has_many_digits(studies):
             if table.has_runs and name != "runs"
         }
     tables["attrition"] = tables["attrition"].filter(pl.col("unit") != "drugs")
+    for name in tables.keys() & {"covariate_balance", "full_covariate_balance"}:
+        is_year = pl.col("covariate") == "Calendar year"
+        years = tables[name].filter(is_year)["mean_users"].drop_nulls()
+        assert all(round(year, 1) == year for year in years)
+        tables[name] = tables[name].filter(~is_year)
     for name, rows in tables.items():
         for column in rows.select(pl.col(COUNTS_PEOPLE)).columns:
             count = pl.col(column)

@@ -5,6 +5,7 @@ import json
 import math
 
 import duckdb
+import lxml.html
 import numpy as np
 import polars as pl
 import pytest
@@ -16,6 +17,7 @@ from reindicate.study import StudyFolder, load_study
 from reindicate.warehouse import connect
 from reindicate.warehouse.results.holdout import freeze_screen
 from reindicate_flows.cli import main
+from tests.report.reading import panels, text
 from tests.results.made_up import query
 from tests.results.studies import edit_study, latest_estimates, screen
 from tests.trials.plain_claims import write_claims
@@ -107,6 +109,13 @@ def test_only_the_candidates_are_tested_under_the_screens_protocol_and_pools(con
     assert "2 of 2 candidates held up" in tested["report"]
     assert "has changed since the screen: design.follow_up_days" in tested["report"]
     assert "opened before" not in tested["report"]
+    report = lxml.html.fromstring(tested["report"])
+    assert "2 of 2 candidates held up in people held out." in text(report, "//*[@class='headline']")
+    assert [text(card) for card in report.xpath("//article/h4/span")] == ["Confirmed"] * 2
+    for link in report.xpath("//*[@id='confirmation']//td/a/@href"):
+        assert "In the people held out it was confirmed" in text(panels(report)[link[1:]])
+    assert len(report.xpath("//*[@id='confirmation']//td/a")) == 2
+    assert "40% of people who are held out are not counted" in text(report, "//*[@id='attrition']")
 
 
 def test_held_out_people_cannot_change_the_screen(confirmed):

@@ -142,12 +142,15 @@ models:
         meta:
           hidden_if: hides_n_with_users or has_small_total is true
           share_of: &users_if_yes_or_no "if(n_with_users is null, null, trial_n_users)"
+          # With three digits, every mean year would be 2010 or 2020.
+          digits: &tenths_of_a_year "if(covariate = 'Calendar year', 5, 3)"
         description: Mean in users.
       - name: mean_comparators
         data_type: double
         meta:
           hidden_if: hides_n_with_comparators or has_small_total is true
           share_of: &comparators_if_yes_or_no "if(n_with_comparators is null, null, trial_n_comparators)"
+          digits: *tenths_of_a_year
         description: Mean in comparators.
       - name: weighted_mean_users
         data_type: double
@@ -155,10 +158,11 @@ models:
           # Weighting makes the arms alike, so either weighted mean tells of both.
           hidden_if: &hides_either hides_n_with_users or hides_n_with_comparators or has_small_total is true
           share_of: *users_if_yes_or_no
+          digits: *tenths_of_a_year
         description: Weighted mean in users.
       - name: weighted_mean_comparators
         data_type: double
-        meta: {hidden_if: *hides_either, share_of: *comparators_if_yes_or_no}
+        meta: {hidden_if: *hides_either, share_of: *comparators_if_yes_or_no, digits: *tenths_of_a_year}
         description: Weighted mean in comparators.
       - name: smd_before
         data_type: double

@@ -1,6 +1,8 @@
 """The HTML that sections are made of. Plain strings are always escaped; `Markup` is not."""
 
 import gzip
+import html
+import re
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -13,7 +15,7 @@ from reindicate.report.figures.theme import Figure
 from reindicate.report.formats import MISSING, WITHHELD, Row, counted
 
 NOTHING = Markup()
-PHONE_WIDTH = 360
+_BLANKS = (None, "", MISSING)
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,19 @@ class Column:
     """Whether the search box looks for words here. By default, in names and terms."""
 
 
+def _html(text: object) -> str:
+    """As `escape`, without the cost of making `Markup` of each of a report's many cells."""
+    return text if isinstance(text, Markup) else html.escape(str(text))
+
+
 def element(tag: str, *content: str, style: str = "") -> Markup:
     opening = f'{tag} class="{style}"' if style else tag
-    return Markup(f"<{opening}>{''.join(map(escape, content))}</{tag}>")
+    return Markup(f"<{opening}>{''.join(map(_html, content))}</{tag}>")
+
+
+def prose(text: str) -> Markup:
+    """Published sentences put a setting or a command between backticks."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", _html(text)))
 
 
 def note(*content: str) -> Markup:
@@ -67,8 +79,8 @@ def folded(summary: str, *blocks: Markup) -> Markup:
 
 
 def facts(pairs: Iterable[tuple[str, str]], style: str = "facts") -> Markup:
-    items = (element("div", element("dt", name), element("dd", value)) for name, value in pairs)
-    return element("dl", *items, style=style)
+    items = (f"<div><dt>{_html(name)}</dt><dd>{_html(value)}</dd></div>" for name, value in pairs)
+    return element("dl", Markup("".join(items)), style=style)
 
 
 def figure(title: str, specification: Figure | None, caption: str = "") -> Markup:
@@ -77,9 +89,8 @@ def figure(title: str, specification: Figure | None, caption: str = "") -> Marku
         return NOTHING
     layout = specification["layout"]
     size = f"height:{layout['height']}px;min-width:{layout['meta']['min_width']}px"
-    style = ' class="wide"' if layout["meta"]["min_width"] > PHONE_WIDTH else ""
     return Markup(
-        f'<figure{style}><header><h4>{escape(title)}</h4><button class="save-svg">Save SVG</button>'
+        f'<figure><header><h4>{escape(title)}</h4><button class="save-svg">Save SVG</button>'
         f'</header><div class="scroll"><div class="plot" style="{size}"></div></div>'
         f'<script type="application/json">{script_json(specification)}</script>'
         f"<figcaption>{escape(caption)}</figcaption></figure>"
@@ -87,15 +98,16 @@ def figure(title: str, specification: Figure | None, caption: str = "") -> Marku
 
 
 def table(columns: Sequence[Column], rows: Sequence[Row], searchable: str = "") -> Markup:
-    """`searchable` is the hint in the search box of a long table."""
+    """`searchable` is the hint in the search box of a long table. Empty columns are left out."""
     if not rows:
         return NOTHING
+    filled = [(column, own) for column in columns if (own := _cells(column, rows))]
+    columns, cells = [column for column, _ in filled], [own for _, own in filled]
     head = "".join(
         f'<th scope="col"{_cell_class(column)}{" data-searched" * _is_searched(column)}>'
         f'<button class="sort">{escape(column.title)}</button></th>'
         for column in columns
     )
-    cells = [_cells(column, rows) for column in columns]
     body = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*cells, strict=True))
     search = (
         f'<p class="tools"><input type="search" placeholder="{escape(searchable)}" '
@@ -124,9 +136,11 @@ def _read(source: str | Callable[[Row], Any], rows: Sequence[Row]) -> list[Any]:
 
 def _cells(column: Column, rows: Sequence[Row]) -> list[str]:
     values = _read(column.value, rows)
-    texts = map(column.show, values) if column.show else values
+    texts = list(map(column.show, values)) if column.show else values
+    if all(text in _BLANKS for text in texts):
+        return []
     contents = (
-        f"<i>{text or MISSING}</i>" if text in (None, "", MISSING, WITHHELD) else escape(text)
+        f"<i>{text or MISSING}</i>" if text in _BLANKS or text == WITHHELD else _html(text)
         for text in texts
     )
     style = _cell_class(column)
@@ -148,7 +162,7 @@ def download(text: str, file_name: str, csv: str) -> Markup:
 
 def panel(anchor: str, *blocks: Markup) -> Markup:
     """Content that a link opens. Compressed, it costs the page no time and little space."""
-    packed = gzip.compress("".join(blocks).encode(), compresslevel=6, mtime=0)
+    packed = gzip.compress("".join(blocks).encode(), compresslevel=4, mtime=0)
     return Markup(
         f'<script type="application/gzip" data-panel="{anchor}">'
         f"{b64encode(packed).decode()}</script>"

@@ -40,10 +40,15 @@ class Box:
 
 
 def flow_svg(
-    trial: Trial, attrition: Sequence[Row], exclusions: Row, follow_up: Sequence[Row], title: str
+    trial: Trial,
+    attrition: Sequence[Row],
+    exclusions: Row,
+    follow_up: Sequence[Row],
+    title: str,
+    held_out: str,
 ) -> str:
     """`exclusions` and `follow_up` are the trial's rows, which are absent in some runs."""
-    boxes = [_box(MARGIN, 2 * MARGIN, WIDTH - 2 * MARGIN, *_eligibility(attrition))]
+    boxes = [_box(MARGIN, 2 * MARGIN, WIDTH - 2 * MARGIN, *_eligibility(attrition, held_out))]
     arrows = []
     arm_width = (WIDTH - 2 * MARGIN - GAP) // 2
     of_arm = {row["arm"]: row for row in follow_up}
@@ -77,7 +82,7 @@ def _box(left: int, top: int, width: int, title: str, lines: list[str]) -> Box:
     return Box(left, top, width, wrapped(title), wrapped(*lines))
 
 
-def _eligibility(attrition: Sequence[Row]) -> tuple[str, list[str]]:
+def _eligibility(attrition: Sequence[Row], held_out: str) -> tuple[str, list[str]]:
     steps = [step for step in attrition if step["unit"] == "people"]
     lines = [
         f"{step['rule']}: {formats.count(step['n_remaining'])} "
@@ -85,7 +90,8 @@ def _eligibility(attrition: Sequence[Row]) -> tuple[str, list[str]]:
         for step in steps[1:]
         if step["n_lost"] != 0
     ]
-    return f"People in the data: {formats.count(steps[0]['n_remaining'] if steps else None)}", lines
+    n_people = formats.count(steps[0]["n_remaining"] if steps else None)
+    return f"People in the data: {n_people}", [held_out, *lines]
 
 
 def _arm(

@@ -8,6 +8,7 @@ Format = Callable[[Any], str]
 
 MISSING = "\N{EN DASH}"
 WITHHELD = "withheld"
+MAX_NAMES = 6
 INTERVAL = ("risk_difference", "ci_lower", "ci_upper")
 
 HEADLINE_INTERVAL = "screen-wide interval"
@@ -102,6 +103,14 @@ def counted(n: int, noun: str) -> str:
 def listed(names: Iterable[str], last: str = "and") -> str:
     names = list(names)
     return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def some_of(names: Iterable[str], last: str = "and") -> str:
+    """A list that stays short enough for a sentence."""
+    names = list(names)
+    if len(names) > MAX_NAMES:
+        names[MAX_NAMES - 1 :] = [counted(len(names) - MAX_NAMES + 1, "other")]
+    return listed(names, last)
 
 
 def duration(days: int) -> str:

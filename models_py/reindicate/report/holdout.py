@@ -1,12 +1,27 @@
 """What a reader must know of a confirmation, in the same words for the terminal and the report."""
 
-from reindicate.report.formats import Row, counted, label
+from reindicate.report.formats import Row, counted, difference, headline, label
 
 
 def result(row: Row) -> str:
     if row["status"] != "ok":
         return f"not tested: {label(row['status'])}"
     return "confirmed" if row["is_confirmed"] else "not confirmed"
+
+
+def effect(row: Row) -> str | None:
+    return difference(headline(row)) if row["status"] == "ok" else None
+
+
+def in_words(row: Row) -> str:
+    """`row` is a row of `confirmations`."""
+    is_shown = row["status"] == "ok" and row["risk_difference"] is not None
+    size = f", with a risk difference per 100 of {effect(row)}" if is_shown else ""
+    return f"In the people held out it was {result(row)}{size}."
+
+
+def is_independent(opening: Row) -> bool:
+    return opening["opening_number"] == 1 and not opening["was_screened"]
 
 
 def warnings(opening: Row) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from reindicate.report import formats
+from reindicate.report import formats, holdout
 from reindicate.report.formats import Row
 from reindicate.report.screen import Screen, Trial
 from reindicate.report.side_analyses import sensitivity_analyses, subgroups
@@ -19,7 +19,8 @@ BYTE_ORDER_MARK = "\ufeff"
 
 def results_csv(screen: Screen) -> str:
     shared = setting(screen)
-    return as_csv([identity(trial) | _results(trial) | shared for trial in screen.trials], "Drug")
+    rows = [identity(t) | _results(t) | _held_out(screen, t) | shared for t in screen.trials]
+    return as_csv(rows, "Drug")
 
 
 def side_analyses_csv(screen: Screen) -> str:
@@ -41,9 +42,8 @@ def attrition_csv(screen: Screen) -> str:
 
 def baseline_csv(screen: Screen, tables: Iterable[tuple[Trial, Sequence[Row]]]) -> str:
     """From each trial and its `baseline`."""
-    rows = [
-        {**identity(trial), **row, **setting(screen)} for trial, table in tables for row in table
-    ]
+    shared = setting(screen)
+    rows = [{**identity(trial), **row, **shared} for trial, table in tables for row in table]
     return as_csv(rows, "Characteristic")
 
 
@@ -85,7 +85,8 @@ def characteristic(row: Row) -> dict[str, str]:
             return formats.WITHHELD
         if not has_counts:
             mean = math.expm1(mean) if is_logged else mean
-            return formats.number(mean, 2 if abs(mean) < 10 else 1).replace(",", "")
+            decimals = 2 if abs(mean) < 10 else 0 if is_logged and mean >= 100 else 1
+            return formats.number(mean, decimals).replace(",", "")
         share = formats.number(100 * mean, 1)
         return f"{share}%" if n is None else f"{n:,} ({share}%)"
 
@@ -154,6 +155,16 @@ def _results(trial: Trial) -> dict[str, Any]:
         "Challenge": trial["challenge"],
         "Verdict": trial.verdict.value,
         "How far to believe it": trial.belief,
+    }
+
+
+def _held_out(screen: Screen, trial: Trial) -> dict[str, str | None]:
+    if not screen.confirmations:
+        return {}
+    row = screen.confirmations.get(trial)
+    return {
+        "In the people held out": holdout.result(row) if row else None,
+        "Held-out risk difference per 100 (95% CI)": holdout.effect(row) if row else None,
     }
 
 

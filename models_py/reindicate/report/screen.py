@@ -39,7 +39,7 @@ _FINDINGS: dict[str | None, str] = {
     "already_indicated": "Already indicated for this disease.",
     "indicated_for_outcome": "Already indicated for this outcome.",
     "known_off_label": "Already used off label for this disease.",
-    "repurposing_candidate": "Not listed for this disease: a repurposing candidate.",
+    "repurposing_candidate": "Not listed for this disease: a new use.",
 }
 
 
@@ -50,6 +50,8 @@ class Trial:
     verdict: Verdict
     details: dict[str, list[Row]]
     belief: str
+    harms: list[str]
+    """The outcomes of which this drug's users had a higher risk."""
 
     def __getitem__(self, column: str) -> Any:
         return self.estimate[column]
@@ -122,6 +124,19 @@ class Screen:
             for row in published.rows("candidate_evidence")
         }
         self._primary = {(t["level"], t["drug_id"], t["outcome"]): t for t in self.primary}
+        # The newest confirmation may be of an earlier screen.
+        self.opening: Row | None = next(
+            (
+                row
+                for row in published.rows("holdout_openings")
+                if row["screen_run_id"] == self.run["run_id"]
+            ),
+            None,
+        )
+        self.confirmations: dict[Trial, Row] = {
+            self._primary[row["level"], row["drug_id"], row["outcome"]]: row
+            for row in (published.rows("confirmations") if self.opening else [])
+        }
 
     def primary_trial(self, level: str, drug_id: str, outcome: str) -> Trial | None:
         return self._primary.get((level, drug_id, outcome))
@@ -129,6 +144,11 @@ class Screen:
     def sound_trials(self, outcome: str) -> list[Trial]:
         """The primary trials of an outcome whose estimates can be compared."""
         return [trial for trial in self.primary if trial["outcome"] == outcome and trial.is_sound]
+
+    @property
+    def held_out_in_words(self) -> str:
+        share = self.study["design"].get("holdout")
+        return f"The {share:.0%} of people who are held out are not counted." if share else ""
 
     def risks_in_words(self, trial: Trial) -> str:
         if trial["risk_users"] is None or trial["risk_comparators"] is None:
@@ -155,7 +175,7 @@ class Screen:
         estimates = self.published.rows("effect_estimates", *TRIAL_KEY)
         harms: dict[str, list[str]] = defaultdict(list)
         for row in estimates:
-            if row["is_primary"] and row["verdict"] == "harm":
+            if row["is_primary"] and row["direction"] == "harm":
                 harms[row["drug_id"]].append(row["outcome"])
         trials = []
         names = distinct_names(
@@ -170,7 +190,7 @@ class Screen:
             words = belief(row, _diagnostics(own), harms[row["drug_id"]])
             analysis = (row[column] for column in ("outcome", "comparator", "propensity_model"))
             anchor = address("trial", names[row["level"], row["drug_id"]], *analysis)
-            trials.append(Trial(anchor, row, Verdict.of(row), own, words))
+            trials.append(Trial(anchor, row, Verdict.of(row), own, words, harms[row["drug_id"]]))
         return trials
 
 

@@ -29,6 +29,7 @@ def supplement_files(screen: Screen) -> dict[str, str]:
             follow_up.get(_key(trial), []),
             ("Simulated: " if screen.is_simulated else "")
             + f"{trial.name}, {trial['outcome']}, {trial.analysis}",
+            screen.held_out_in_words,
         )
         for name, trial in _by_file_name(screen.trials).items()
     }

@@ -39,7 +39,7 @@ def belief(estimate: Row, diagnostics: Row, harms: list[str]) -> str:
     sentences = [reason]
     if estimate["direction"] == "benefit":
         if harms:
-            sentences.append(f"But its users had a higher risk of {formats.listed(harms)}.")
+            sentences.append(harms_in_words(harms))
         sentences += ["It is a lead, not proof.", *_challenges(estimate), *_hidden_bias(estimate)]
     elif estimate["direction"] == "harm":
         sentences.append("That may mean harm, better comparators, or sicker people getting it.")
@@ -51,6 +51,10 @@ def belief(estimate: Row, diagnostics: Row, harms: list[str]) -> str:
     if estimate["has_unequal_loss"]:
         sentences.append("The arms left the database at different rates, which can bias it.")
     return " ".join(sentences)
+
+
+def harms_in_words(harms: list[str]) -> str:
+    return f"But its users had a higher risk of {formats.some_of(harms)}." if harms else ""
 
 
 def _challenges(estimate: Row) -> list[str]:

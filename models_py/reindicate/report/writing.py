@@ -106,10 +106,10 @@ def _sections(published: Published, screen: Screen | None) -> list[Section]:
     front = evidence(published, screen)
     beyond_claims = [known_treatments(published), literature(published), offlabel(published)]
     if screen is None:
-        return [confirmation(published), report_card(published), front, *beyond_claims]
+        return [confirmation(published, screen), report_card(published), front, *beyond_claims]
     return [
         answer(screen),
-        confirmation(published),
+        confirmation(published, screen),
         front,
         trial_table(screen),
         report_card(published),

@@ -3,6 +3,7 @@
 const search = document.getElementById("search");
 const card = document.getElementById("card");
 const MAX_OTHER_MATCHES = 8;
+const MAX_NAMED_POINTS = 50;
 const drugs = specification.data.flatMap((trace, group) =>
   trace.customdata.map(([name, nAbstracts, neighbours], point) => {
     const [x, y, label] = [trace.x[point], trace.y[point], trace.text[point]];
@@ -32,6 +33,16 @@ function matching(wanted) {
     .sort((a, b) => closeness(a) - closeness(b) || a.name.localeCompare(b.name));
 }
 
+// A small map names every point, and a large one only the neighbours of the drug that is found.
+function names(found) {
+  const isNamed = (drug) =>
+    drug !== found && (drugs.length <= MAX_NAMED_POINTS || found?.neighbours.includes(drug.name));
+  const text = specification.data.map((_, group) =>
+    drugs.filter((drug) => drug.group === group).map((drug) => (isNamed(drug) ? drug.label : "")),
+  );
+  return { text, mode: "markers+text", textposition: "bottom center" };
+}
+
 async function show() {
   const wanted = search.value.trim().toLowerCase();
   const matches = matching(wanted);
@@ -42,7 +53,7 @@ async function show() {
   Plotly.Fx.unhover(figure);
   if (!drug) {
     const whole = { annotations: [], "xaxis.autorange": true, "yaxis.autorange": true };
-    return Plotly.update(figure, { selectedpoints: null }, whole);
+    return Plotly.update(figure, { selectedpoints: null, ...names() }, whole);
   }
   card.replaceChildren(
     make("p", make("b", drug.name), ` · ${drug.className} · ${drug.nAbstracts.toLocaleString("en")} abstracts`),
@@ -58,7 +69,7 @@ async function show() {
   const points = (_, group) => marked.filter((each) => each.group === group).map((each) => each.point);
   await Plotly.update(
     figure,
-    { selectedpoints: specification.data.map(points) },
+    { selectedpoints: specification.data.map(points), ...names(drug) },
     {
       annotations: [{ x: drug.x, y: drug.y, text: drug.label, bgcolor: "white", standoff: 7 }],
       "xaxis.range": around("x"),
@@ -89,5 +100,5 @@ drawn.then(() => {
   figure.on("plotly_click", ({ points: [point] }) => choose(point.customdata[0]));
   isNarrow.addEventListener("change", placeLegend);
   placeLegend();
-  if (location.hash) followAddress();
+  followAddress();
 });

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reindicate.report import formats
 from reindicate.report.figures import theme
-from reindicate.report.figures.theme import Figure, axis, chart, hover, rule
+from reindicate.report.figures.theme import Figure, chart, hover, rule
 from reindicate.report.formats import Row
 from reindicate.report.verdict import Verdict
 
@@ -16,7 +16,7 @@ def pooled_forest(pooled: Row, databases: Sequence[Row]) -> Figure | None:
     if pooled["risk_ratio"] is not None:
         lines.append(("Common effect", pooled, "common_risk_ratio", "common_"))
         lines.append(("Random effects", pooled, "risk_ratio", "rr_"))
-    data, texts = [], []
+    data, texts, ends = [], [], []
     for y, (name, row, column, prefix) in enumerate(lines):
         if not row.get("is_pooled", True):
             is_ok = row["status"] == "ok"
@@ -24,6 +24,7 @@ def pooled_forest(pooled: Row, databases: Sequence[Row]) -> Figure | None:
             continue
         texts.append(formats.ratio(row, column, prefix))
         ratio, ink = row[column], colour if row is pooled else theme.INK
+        ends += [row[f"{prefix}ci_lower"], row[f"{prefix}ci_upper"]]
         data.append(
             {
                 "mode": "markers",
@@ -35,7 +36,11 @@ def pooled_forest(pooled: Row, databases: Sequence[Row]) -> Figure | None:
                     "width": 0,
                     "color": ink,
                 },
-                "marker": {"color": ink, "symbol": "diamond" if row is pooled else "square"},
+                "marker": {
+                    "color": ink,
+                    "size": 9,
+                    "symbol": "diamond" if row is pooled else "square",
+                },
                 **hover([name], texts[-1:]),
             }
         )
@@ -48,7 +53,7 @@ def pooled_forest(pooled: Row, databases: Sequence[Row]) -> Figure | None:
         theme.rows_height(len(lines)),
         showlegend=False,
         margin={"t": 6},
-        xaxis=axis("Risk ratio (95% CI)", type="log", nticks=6),
+        xaxis=theme.ratio_axis("Risk ratio (95% CI)", ends),
         yaxis=theme.named_rows([name for name, *_ in lines], 24),
         yaxis2=theme.named_rows(texts, side="right", overlaying="y"),
         shapes=[rule("x", 1, theme.INK)],

@@ -251,7 +251,9 @@ def negative_controls(rows: Sequence[Row], estimate: Row) -> Figure | None:
     return chart(
         [funnel, *data],
         showlegend=True,
-        xaxis=axis("Risk ratio", type="log", tickvals=theme.RATIO_TICKS),
+        xaxis=theme.ratio_axis(
+            "Risk ratio", [1 / edge, edge, *(x for each in data for x in each["x"])]
+        ),
         yaxis=axis("Standard error of the log ratio", rangemode="tozero"),
     )
 

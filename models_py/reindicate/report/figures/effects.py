@@ -15,6 +15,8 @@ from reindicate.report.verdict import Verdict
 DIFFERENCE_TITLE = "Risk difference per 100 people"
 SMALLEST_P = 1e-30
 MAX_VOLCANO_LABELS = 20
+# In pixels. Labels are placed for a phone's narrow plot, and so fit any wider one.
+VOLCANO_WIDTH, LETTER_WIDTH, LINE_HEIGHT, POINT_SIZE = 300, 5.6, 12, 9
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,10 @@ def forest(rows: Sequence[ForestRow], interval: str = formats.HEADLINE_INTERVAL)
     if not drawn:
         return None
     data: list[Trace] = []
-    for colour in dict.fromkeys(row.colour for _, row, _ in drawn):
+    colours = {row.colour for _, row, _ in drawn}
+    for colour in dict.fromkeys([*theme.VERDICT_COLOURS.values(), theme.INK]):
+        if colour not in colours:
+            continue
         ys, own, estimates = zip(*(each for each in drawn if each[1].colour == colour), strict=True)
         data.append(
             {
@@ -81,7 +86,9 @@ def forest(rows: Sequence[ForestRow], interval: str = formats.HEADLINE_INTERVAL)
         84 + len(rows) * (theme.ROW_HEIGHT if len(rows) <= 20 else 17),
         min_width=480,
         showlegend=True,
-        xaxis=axis(f"{DIFFERENCE_TITLE} ({interval})"),
+        # Plotly wraps a legend at the plot's width, unless it starts left of the plot.
+        legend={"x": -0.001, "xanchor": "left"},
+        xaxis=axis(f"Risk difference per 100 ({interval})"),
         yaxis=theme.named_rows([row.name for row in rows], 34),
         yaxis2=theme.named_rows([row.text for row in rows], side="right", overlaying="y"),
         shapes=[rule("x", 0, theme.INK)],
@@ -119,7 +126,7 @@ def volcano(trials: Sequence[Trial], height: int) -> Figure | None:
         xaxis=axis(DIFFERENCE_TITLE, range=[-reach, reach]),
         yaxis=axis("Strength of evidence, \N{MINUS SIGN}log₁₀ p", range=[-0.04 * top, top]),
         shapes=[rule("x", 0, theme.INK)],
-        annotations=_volcano_labels(trials, line_height=top * 12 / (height - 80)),
+        annotations=_volcano_labels(trials, VOLCANO_WIDTH / (2 * reach), (height - 90) / top),
     )
 
 
@@ -132,30 +139,40 @@ def _surprise(trial: Trial) -> float:
     return -math.log10(max(_p_value(trial) or 0, SMALLEST_P))
 
 
-def _volcano_labels(trials: Sequence[Trial], line_height: float) -> list[Trace]:
-    """Name the strongest findings, skipping any whose label would cover another."""
+def _volcano_labels(trials: Sequence[Trial], x_scale: float, y_scale: float) -> list[Trace]:
+    """Name the strongest findings, each where it covers no point or label. Scales give pixels."""
+    points = {t: (t.headline["risk_difference"] * 100, _surprise(t)) for t in trials}
+    # Each box is its centre, width and height.
+    taken: list[tuple[float, ...]] = [
+        (x * x_scale, y * y_scale, POINT_SIZE, POINT_SIZE) for x, y in points.values()
+    ]
     findings = [trial for trial in trials if trial.verdict is not Verdict.NO_CLEAR_EFFECT]
     labels: list[Trace] = []
     for trial in sorted(findings, key=_surprise, reverse=True)[:MAX_VOLCANO_LABELS]:
-        x, y = trial.headline["risk_difference"] * 100, _surprise(trial)
-        near = [each for each in labels if abs(each["y"] - y) < line_height and each["x"] * x > 0]
-        if len(near) > 1:
-            continue
-        # A label points to the middle, or else away from the one label that it would cover.
-        points_right = x > near[0]["x"] if near else x < 0
-        if near and (near[0]["xshift"] > 0) == points_right:
-            continue
-        labels.append(
-            {
-                "x": x,
-                "y": y,
-                "text": plotly_text(formats.shortened(trial.name, 20)),
-                "showarrow": False,
-                "xanchor": "left" if points_right else "right",
-                "xshift": 6 if points_right else -6,
-                "font": {"size": 11},
-            }
-        )
+        (x, y), name = points[trial], formats.shortened(trial.name, 20)
+        width = LETTER_WIDTH * len(name)
+        inwards = math.copysign((width + LINE_HEIGHT) / 2, -x)
+        for right, up in [(inwards, 0), (-inwards, 0), (0, LINE_HEIGHT), (0, -LINE_HEIGHT)]:
+            middle, level = x * x_scale + right, y * y_scale + up
+            is_clear = abs(middle) + width / 2 <= VOLCANO_WIDTH / 2 and all(
+                2 * abs(middle - a) >= width + w or 2 * abs(level - b) >= LINE_HEIGHT + h
+                for a, b, w, h in taken
+            )
+            if is_clear:
+                taken.append((middle, level, width, LINE_HEIGHT))
+                labels.append(
+                    {
+                        "x": x,
+                        "y": y,
+                        "text": plotly_text(name),
+                        "showarrow": False,
+                        "xanchor": "center" if up else "left" if right > 0 else "right",
+                        "xshift": 0 if up else math.copysign(8, right),
+                        "yshift": up,
+                        "font": {"size": 11},
+                    }
+                )
+                break
     return labels
 
 

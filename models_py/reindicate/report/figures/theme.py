@@ -1,5 +1,6 @@
 """What all figures share. The colours stay distinct for colour-blind readers."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -20,7 +21,15 @@ VERDICT_COLOURS = dict.fromkeys(Verdict, GREY) | {
     Verdict.HARM: RED,
 }
 ROW_HEIGHT = 22
-RATIO_TICKS = [0.1, 0.25, 0.5, 0.75, 1, 1.5, 2, 4, 10]
+MAX_RATIO_TICKS = 6
+# From the finest to the coarsest.
+_RATIO_TICKS = [
+    [0.8, 0.85, 0.9, 0.95, 1, 1.05, 1.1, 1.15, 1.2, 1.25],
+    [0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2],
+    [0.25, 0.35, 0.5, 0.7, 1, 1.5, 2, 3, 4],
+    [0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20],
+    [10**power for power in range(-6, 7)],
+]
 
 _AXIS = {
     "automargin": True,
@@ -51,6 +60,18 @@ def chart(data: list[Trace], height: int = 300, min_width: int = 280, **layout: 
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:
     return {"title": {"text": plotly_text(title)}, **settings}
+
+
+def ratio_axis(title: str, ratios: Iterable[float | None]) -> dict[str, Any]:
+    """A log scale that holds these ratios and 1, with round ticks along its whole length."""
+    shown = [1 / 1.02, 1.02, *filter(None, ratios)]
+    margin = (max(shown) / min(shown)) ** 0.06
+    low, high = min(shown) / margin, max(shown) * margin
+    for scale in _RATIO_TICKS:
+        ticks = [tick for tick in scale if low <= tick <= high]
+        if scale[0] <= low and high <= scale[-1] and len(ticks) <= MAX_RATIO_TICKS:
+            break
+    return axis(title, type="log", range=scaled(map(math.log10, (low, high))), tickvals=ticks)
 
 
 def named_rows(names: Sequence[str], width: int = 40, **settings: Any) -> dict[str, Any]:

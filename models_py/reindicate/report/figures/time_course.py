@@ -42,6 +42,9 @@ def effect_over_time(periods: Sequence[Row]) -> Figure | None:
         showlegend=False,
         margin={"t": 6},
         xaxis=axis("Days since the start", range=[0, periods[-1]["last_day"]]),
-        yaxis=axis("Hazard ratio (95% CI)", type="log", tickvals=theme.RATIO_TICKS),
+        yaxis=theme.ratio_axis(
+            "Hazard ratio (95% CI)",
+            (row[end] for row in rows for end in ("hr_ci_lower", "hr_ci_upper")),
+        ),
         shapes=[rule("y", 1, theme.INK)],
     )

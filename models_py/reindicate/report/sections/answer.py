@@ -4,15 +4,15 @@ from collections import Counter
 
 from markupsafe import Markup
 
-from reindicate.report import blocks, formats
+from reindicate.report import blocks, formats, holdout
 from reindicate.report.blocks import Section, element, figure, note
 from reindicate.report.figures import effects
 from reindicate.report.formats import counted
-from reindicate.report.screen import Screen, strongest
+from reindicate.report.screen import Screen, Trial, strongest
 from reindicate.report.sections.cards import cards
 from reindicate.report.verdict import Verdict
 
-MAX_NAMES = 6
+MAX_HARMS = 12
 MAX_FOREST_ROWS = 40
 
 
@@ -22,9 +22,10 @@ def answer(screen: Screen) -> Section:
         "answer",
         "The answer",
         [
-            element("p", _headline(screen), style="headline"),
+            element("p", _headline(screen), _confirmed(screen), style="headline"),
             _code_set_problems(screen),
             cards(screen),
+            _harms(screen),
             _tally(screen),
             *outcomes,
         ],
@@ -47,19 +48,55 @@ def _headline(screen: Screen) -> str:
             f"No candidate was found among {tried}. That does not show that none works: small "
             "effects can be missed."
         )
-    names = list({trial.drug: trial.name for trial in screen.benefits}.values())
+    names = {trial.drug: trial.name for trial in screen.benefits}
     outcomes = dict.fromkeys(trial["outcome"] for trial in screen.benefits)
-    shown = names if len(names) <= MAX_NAMES else [*names[: MAX_NAMES - 1], "others"]
     firm = {trial.drug for trial in screen.benefits if trial.verdict is Verdict.CANDIDATE}
     doubt = ""
-    if n_doubtful := len(names) - len(firm):
-        which = f"{n_doubtful:,} of them" if firm else "them" if n_doubtful > 1 else "it"
+    if doubtful := [name for drug, name in names.items() if drug not in firm]:
+        which = formats.some_of(doubtful) if firm else "them" if len(doubtful) > 1 else "it"
         doubt = f" Treat {which} with doubt."
     return (
         f"{len(names):,} of {tried} {'was' if len(names) == 1 else 'were'} followed by a lower "
-        f"risk of {formats.listed(outcomes, 'or')} over {screen.follow_up}: "
-        f"{formats.listed(shown)}.{doubt}"
+        f"risk of {formats.some_of(outcomes, 'or')} over {screen.follow_up}: "
+        f"{formats.some_of(names.values())}.{doubt}"
     )
+
+
+def _confirmed(screen: Screen) -> Markup:
+    if not screen.opening:
+        return blocks.NOTHING
+    tested = screen.confirmations.values()
+    n_confirmed = sum(row["is_confirmed"] for row in tested)
+    return Markup(" {} of {} {} in people held out{}.").format(
+        n_confirmed,
+        counted(len(tested), "candidate"),
+        blocks.link("confirmation", "held up"),
+        "" if holdout.is_independent(screen.opening) else ", in a test that was not independent",
+    )
+
+
+def _harms(screen: Screen) -> Markup:
+    """Higher mortality is named even where it makes the trial of the outcome unreliable."""
+    raised: dict[str, dict[tuple[str, ...], Markup]] = {}
+
+    def add(outcome: str, trial: Trial, remark: str = "") -> None:
+        raised.setdefault(outcome, {}).setdefault(trial.drug, trial.link + remark)
+
+    harms = [trial for trial in screen.primary if trial["direction"] == "harm"]
+    for trial in harms[:MAX_HARMS]:
+        add(trial["outcome"], trial, " (doubtful)" * (trial.verdict is Verdict.DOUBTFUL))
+    deaths = {trial.drug: trial for trial in screen.primary if trial["mortality"] == "higher"}
+    for trial in list(deaths.values())[:MAX_HARMS]:
+        add("death", trial)
+    if not raised:
+        return blocks.NOTHING
+    lines = [
+        element("li", f"Of {outcome}: ", Markup(", ").join(links.values()))
+        for outcome, links in raised.items()
+    ]
+    if n_more := len(harms[MAX_HARMS:]) + len(list(deaths)[MAX_HARMS:]):
+        lines.append(element("li", f"And {n_more:,} more."))
+    return element("div", element("h3", "Higher risk"), element("ul", *lines), style="harms")
 
 
 def _where_drugs_were_lost(screen: Screen) -> str:

@@ -24,10 +24,10 @@ def beside_members(screen: Screen, trial: Trial) -> Markup:
             untried.append(member["ingredient_name"])
     if len(untried) > MAX_UNTRIED_NAMES:
         untried[MAX_UNTRIED_NAMES:] = [f"{len(untried) - MAX_UNTRIED_NAMES:,} more"]
-    caption = f"{formats.sentence_case(trial['outcome'])}: the {trial['level']}, then its members."
+    caption = f"The {trial['level']}, then its members."
     if untried:
         caption += f" Not tried alone: {formats.listed(untried)}."
-    return figure(trial.name, forest(rows), caption)
+    return figure(f"{trial.name}: {trial['outcome']}", forest(rows), caption)
 
 
 def classes(screen: Screen) -> Section:

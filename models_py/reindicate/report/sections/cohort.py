@@ -14,7 +14,9 @@ _CHARACTERISTICS = {
     "years_to_outcome": ("People who have had the outcome", "Years since the diagnosis"),
     "age_at_diagnosis": ("Age at the diagnosis", "Age"),
 }
-_UNCOUNTED = ("not_read", "empty_years")
+_UNCOUNTED = ("not_read", "not_needed", "empty_years")
+# What was read comes before what was lost from it, and what is left comes last.
+_MEASURE_ORDER = {"read": -1, "kept": 1}
 
 
 def population(screen: Screen) -> Section:
@@ -23,6 +25,7 @@ def population(screen: Screen) -> Section:
 
 def _attrition(screen: Screen) -> Markup:
     steps = screen.published.rows("attrition", "unit", "step")
+    steps.sort(key=lambda step: (step["unit"] != "people", step["unit"] in ("drugs", "classes")))
     columns = [
         Column("Counting", lambda row: label(row["unit"])),
         Column("Rule", "rule"),
@@ -30,8 +33,8 @@ def _attrition(screen: Screen) -> Markup:
         Column("Remaining", "n_remaining", formats.count),
     ]
     diagrams = (
-        figure(sentence_case(unit), cohort.attrition([s for s in steps if s["unit"] == unit]))
-        for unit in ("people", "drugs")
+        figure(sentence_case(unit), cohort.attrition([s for s in steps if s["unit"] == unit]), note)
+        for unit, note in [("people", screen.held_out_in_words), ("drugs", "")]
     )
     return part(
         "Attrition",
@@ -80,7 +83,13 @@ def data_quality(screen: Screen) -> Section:
         ),
         Column("Rows", _rows, order="n_rows", style="number"),
     ]
-    measures.sort(key=lambda row: row["severity"] == "info")
+    measures.sort(
+        key=lambda row: (
+            row["severity"] == "info",
+            row["source_table"],
+            _MEASURE_ORDER.get(row["measure"], 0),
+        )
+    )
     n_warnings = sum(row["severity"] != "info" for row in measures)
     code_sets = screen.published.rows("code_set_matches", "role", "name")
     match_columns = [

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from reindicate.report import blocks, formats
+from reindicate.report.addresses import address, distinct_names
 from reindicate.report.blocks import Column, Section, element, figure, note, part, table
 from reindicate.report.figures.combined import pooled_forest
 from reindicate.report.formats import Row, counted, listed, number, whole
@@ -20,10 +21,11 @@ DRUG_AND_OUTCOME = ("drug_key", "outcome")
 def combined(published: Published) -> tuple[list[Section], list[Markup]]:
     """The sections, and the panels that their links open."""
     estimates = published.grouped("database_estimates", DRUG_AND_OUTCOME, "database")
-    rows = [
-        row | {"anchor": f"pooled-{at}", "own": estimates[row["drug_key"], row["outcome"]]}
-        for at, row in enumerate(published.rows("combined_estimates", *DRUG_AND_OUTCOME), 1)
-    ]
+    rows = published.rows("combined_estimates", *DRUG_AND_OUTCOME)
+    names = distinct_names({row["drug_key"]: (row["drug_name"], row["drug_key"]) for row in rows})
+    for row in rows:
+        row["anchor"] = address("pooled", names[row["drug_key"]], row["outcome"])
+        row["own"] = estimates[row["drug_key"], row["outcome"]]
     rows.sort(key=lambda row: (Verdict.of(row).rank, row["q_value"] or 0))
     sections = [
         Section("answer", "The answer", _answer(published.runs["combine"], rows)),
@@ -48,9 +50,16 @@ def _answer(run: Row, rows: Sequence[Row]) -> list[Markup]:
     names = list(dict.fromkeys(row["drug_name"] for row in candidates))
     n_drugs = len({row["drug_key"] for row in rows})
     found = f"Candidates that replicate: {len(names):,} of {counted(n_drugs, 'drug')}"
-    findings = [row for row in rows if row["verdict"] in ("candidate", "harm")]
+    harms = [row for row in rows if row["verdict"] == "harm"]
+    helpful = {row["drug_key"] for row in candidates}
+    found += f" ({formats.some_of(names)})." if names else "."
+    drawbacks = [
+        f" But users of {row['drug_name']} had a higher risk of {row['outcome']}."
+        for row in harms
+        if row["drug_key"] in helpful
+    ]
     return [
-        element("p", f"{found} ({listed(names)})." if names else f"{found}.", style="headline"),
+        element("p", found, *drawbacks[: formats.MAX_NAMES], style="headline"),
         note(
             f"From {listed(each['name'] for each in inputs['databases'])}, in {run['disease']}, "
             f"over {formats.duration(run['follow_up_days'])}. A candidate has a common-effect q "
@@ -58,8 +67,15 @@ def _answer(run: Row, rows: Sequence[Row]) -> list[Markup]:
             "databases. A bias that every database shares replicates too."
         ),
         *(element("p", warning, style="banner warning") for warning in cautions(run, rows)),
-        blocks.side_by_side(*map(_forest, findings[:MAX_OPEN_PLOTS])),
+        _findings("Candidates", candidates),
+        _findings("Harms", harms),
     ]
+
+
+def _findings(title: str, rows: Sequence[Row]) -> Markup:
+    shown = rows[:MAX_OPEN_PLOTS]
+    more = f"Shown: {len(shown)} of {len(rows):,}." if len(shown) < len(rows) else ""
+    return part(title, blocks.side_by_side(*map(_forest, shown)), explanation=more)
 
 
 def _badge(row: Row) -> Markup:
@@ -85,7 +101,8 @@ def _table(rows: Sequence[Row]) -> Markup:
         Column("Databases", "n_databases", whole, help="Those whose estimates are pooled."),
         Column("Replicating", "n_replicating", whole, help="With a one-sided p below 0.05."),
     ]
-    return table(columns, rows, "Search drugs or verdicts")
+    explanation = "A drug is unreliable if fewer than two databases have an estimate to pool."
+    return note(explanation) + table(columns, rows, "Search drugs or verdicts")
 
 
 def _forest(row: Row) -> Markup:
@@ -107,6 +124,7 @@ def _panel(row: Row) -> Markup:
     return blocks.panel(
         row["anchor"],
         element("header", element("h2", row["drug_name"]), _badge(row)),
+        element("p", formats.sentence_case(row["outcome"]), style="note about"),
         element("p", row["verdict_reason"], style=f"belief {row['verdict']}"),
         _forest(row),
         part("In each database", table(columns, row["own"])),

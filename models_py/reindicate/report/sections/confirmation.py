@@ -3,25 +3,33 @@
 from markupsafe import Markup
 
 from reindicate.report import formats, holdout
-from reindicate.report.blocks import Column, Section, element, note, table
+from reindicate.report.blocks import Column, Section, element, link, note, table
 from reindicate.report.formats import Row
 from reindicate.report.published import Published
+from reindicate.report.screen import Screen
 from reindicate.warehouse.results.holdout import changed_settings
 
 EXPLANATION = (
     "A screen overstates the drugs that it picks, because it picks those that chance favoured. "
     "These people took no part in it, so their estimates are the ones to quote. Each test is "
     "one-sided at 5%, with Holm's allowance for the number of candidates. They share the "
-    "database's biases, so only a trial can show cause. Its size is for two equal arms, 80% power "
-    "and nobody lost."
+    "database's biases, so only a randomised trial can show cause. “People for a trial” is its "
+    "size, with two equal arms, 80% power and nobody lost."
 )
+
+
+def result_badge(row: Row) -> Markup:
+    tone = "candidate" if row["is_confirmed"] else "doubtful"
+    return element("span", formats.sentence_case(holdout.result(row)), style=f"badge {tone}")
+
+
 COLUMNS = [
-    Column("Drug", "drug_name", style="name"),
+    Column("Drug", lambda row: link(row["anchor"], row["drug_name"]), style="name"),
     Column("Outcome", "outcome", style="name"),
-    Column("Result", holdout.result),
+    Column("Result", result_badge),
     Column(
-        "Held out, per 100 (95% CI)",
-        lambda row: formats.difference(formats.headline(row)) if row["status"] == "ok" else None,
+        "Risk difference per 100, held out (95% CI)",
+        holdout.effect,
         order="adjusted_risk_difference",
         style="number",
     ),
@@ -32,9 +40,9 @@ COLUMNS = [
 ]
 
 
-def confirmation(published: Published) -> Section:
-    screen, tested = published.runs.get("screen"), published.runs.get("confirm")
-    share = screen["study"]["design"].get("holdout") if screen else None
+def confirmation(published: Published, screen: Screen | None) -> Section:
+    tested = published.runs.get("confirm")
+    share = screen.study["design"].get("holdout") if screen else None
     blocks: list[Markup] = []
     if tested:
         blocks = _tested(published, tested, screen)
@@ -43,12 +51,15 @@ def confirmation(published: Published) -> Section:
     return Section("confirmation", "Confirmation", blocks)
 
 
-def _tested(published: Published, run: Row, screen: Row | None) -> list[Markup]:
+def _tested(published: Published, run: Row, screen: Screen | None) -> list[Markup]:
     [opening] = published.rows("holdout_openings")
     rows = published.rows("confirmations", "holm_p_value", "drug_name")
+    for row in rows:
+        trial = screen and screen.primary_trial(row["level"], row["drug_id"], row["outcome"])
+        row["anchor"] = trial.anchor if trial else None
     lines = holdout.warnings(opening)
-    if screen and screen["run_id"] != opening["screen_run_id"]:
-        changed = changed_settings(run["study"], screen["study"])
+    if screen and not screen.opening:
+        changed = changed_settings(run["study"], screen.study)
         lines.insert(
             0,
             "The holdout was opened before this report's screen, for the candidates of run "

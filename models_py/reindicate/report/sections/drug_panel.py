@@ -5,7 +5,7 @@ from urllib.parse import quote_plus
 from markupsafe import Markup
 
 from reindicate.evidence.literature.map_page import FILE_NAME as DRUG_MAP
-from reindicate.report import blocks, formats
+from reindicate.report import blocks, formats, holdout
 from reindicate.report.blocks import Column, element, note, part, table
 from reindicate.report.drug_index import Drug
 from reindicate.report.formats import Row, label, number, whole
@@ -84,7 +84,11 @@ class _DrugPages:
         }
         return part(
             f"For {row['disease']}",
-            element("p", f"Place {row['position']:,} in the evidence table. {row['reason']}"),
+            element(
+                "p",
+                f"Place {row['position']:,} in the evidence table. ",
+                blocks.prose(row["reason"]),
+            ),
             blocks.facts((name, value) for name, value in known.items() if value),
         )
 
@@ -98,7 +102,12 @@ class _DrugPages:
             DIFFERENCE,
         ]
         trials = [trial.row for trial in self._tried.get(drug.key, [])]
-        return part("Trials", table(columns, trials) or note("It was not tried."))
+        tested = (
+            note(f"{formats.sentence_case(trial['outcome'])}. {holdout.in_words(row)}")
+            for trial, row in self._screen.confirmations.items()
+            if trial in self._tried.get(drug.key, [])
+        )
+        return part("Trials", table(columns, trials) or note("It was not tried."), *tested)
 
     def _literature(self, drug: Drug) -> Markup:
         if "literature" not in self._published.runs:

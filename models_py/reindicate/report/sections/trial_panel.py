@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
-from reindicate.report import blocks, formats, manuscript, side_analyses
+from reindicate.report import blocks, formats, holdout, manuscript, side_analyses
 from reindicate.report.blocks import Column, element, figure, note, part, side_by_side, table
 from reindicate.report.figures import diagnostics, effects
 from reindicate.report.figures.effects import ForestRow
@@ -13,6 +13,7 @@ from reindicate.report.figures.time_course import effect_over_time
 from reindicate.report.formats import Row, label, number, percent, sentence_case
 from reindicate.report.screen import Screen, Trial
 from reindicate.report.sections.classes import beside_members
+from reindicate.report.sections.confirmation import result_badge
 from reindicate.report.sections.trial_table import ARM_COUNTS, DIFFERENCE, STATUS, VERDICT
 from reindicate.warehouse.stored import DRUG_KEY
 
@@ -73,19 +74,31 @@ def _summary(screen: Screen, trial: Trial) -> Markup:
         )
         for arm in ("users", "comparators")
     }
+    measures = {name: text for name, text in measures.items() if text != formats.MISSING}
     is_ok = trial["status"] == "ok"
     if not is_ok:
+        # A failed trial has no interval but its own.
+        measures.pop(DIFFERENCE.title, None)
         measures = {name: element("s", text) for name, text in measures.items()}
     has_estimate = trial["risk_difference"] is not None
     words = [screen.risks_in_words(trial) if is_ok else "", trial.belief]
     if trial in screen.benefits:
         words.append(screen.label_sentence(trial))
+    tested = screen.confirmations.get(trial)
     return Markup().join(
         [
-            element("header", element("h2", trial.name), trial.badge),
+            element(
+                "header",
+                element("h2", trial.name),
+                trial.badge,
+                result_badge(tested) if tested else "",
+            ),
             element("p", about, style="note about"),
             screen.published.drugs.way_to_page("screen", trial["drug_id"]),
-            element("p", " ".join(words), style=f"belief {trial.verdict.name.lower()}"),
+            element(
+                "p", blocks.prose(" ".join(words)), style=f"belief {trial.verdict.name.lower()}"
+            ),
+            element("p", holdout.in_words(tested), style="belief") if tested else "",
             blocks.facts(((measures if has_estimate else {}) | counts).items()),
         ]
     )
@@ -96,7 +109,7 @@ def _effect(screen: Screen, trial: Trial) -> Markup:
 
     def beside_main(rows: list[Row], name: str) -> effects.Figure | None:
         others = [ForestRow(row["name"], row) for row in rows]
-        main = replace(ForestRow.of(trial, name), estimate=trial.estimate)
+        main = replace(ForestRow.of(trial, name), estimate=trial.estimate, verdict="")
         return effects.forest([main, *others], "95% CI") if others else None
 
     columns = [
@@ -165,7 +178,9 @@ def _weighting(trial: Trial) -> Markup:
     before, after = (formats.whole(trial[f"n_unbalanced_{when}"]) for when in ("before", "after"))
     measures = {
         "Unbalanced covariates": f"{before} → {after} of {formats.whole(trial['n_covariates'])}",
-        "Largest SMD after weighting": number(known["max_abs_smd"], 3),
+        "Largest SMD after weighting": formats.WITHHELD
+        if known["max_abs_smd"] is None
+        else number(known["max_abs_smd"], 3),
         "In equipoise": percent(known["equipoise"]),
         "Detectable difference per 100": formats.per_100(
             known["minimum_detectable_risk_difference"]

@@ -6,6 +6,7 @@ from reindicate.report import blocks, formats, manuscript
 from reindicate.report.blocks import Column, Section
 from reindicate.report.formats import Row, label
 from reindicate.report.screen import Screen, Trial
+from reindicate.report.verdict import Verdict
 
 
 def drug_cell(link: Markup, level: str) -> Markup:
@@ -13,9 +14,14 @@ def drug_cell(link: Markup, level: str) -> Markup:
 
 
 def verdict_cell(trial: Trial) -> Markup:
-    if trial["status"] == "ok":
-        return trial.badge
-    return trial.badge + " " + blocks.element("small", label(trial["status"]))
+    remark = ""
+    if trial["status"] != "ok":
+        remark = label(trial["status"])
+    elif trial.verdict is Verdict.DOUBTFUL and trial["direction"] == "harm":
+        remark = "higher risk"
+    elif trial.verdict is Verdict.DOUBTFUL and not trial["is_primary"]:
+        remark = "secondary analysis"
+    return trial.badge + " " + blocks.element("small", remark) if remark else trial.badge
 
 
 DRUG = Column("Drug", lambda row: drug_cell(row["trial"].link, row["level"]), style="name")
@@ -50,7 +56,12 @@ Q_VALUE = Column(
 ARM_COUNTS = [
     Column("Users", "n_users", formats.count),
     Column("Events", "events_users", formats.count, help="Outcomes among users."),
-    Column("Comparators", "n_comparators", formats.count),
+    Column(
+        "Comparators",
+        "n_comparators",
+        formats.count,
+        help="Index dates: a person can count once for each drug that they started.",
+    ),
     Column("Events", "events_comparators", formats.count, help="Outcomes among comparators."),
 ]
 STATUS = Column("Status", lambda row: label(row["status"]))

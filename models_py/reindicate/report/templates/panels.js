@@ -58,6 +58,7 @@ async function followAddress() {
   panel.focus({ preventScroll: true });
   dialog.scrollTop = 0;
   watchPlots(panel);
+  watchOverflow(panel);
 }
 
 dialog.addEventListener("close", () => {

@@ -47,6 +47,19 @@ function search(input) {
   box.querySelector("output").value = `${nShown} of ${rows.length} rows`;
 }
 
+// Phones draw no scroll bar, so the style says in words when a table or figure has more.
+const overflowing = new ResizeObserver((entries) =>
+  entries.forEach(({ target }) => {
+    const overflows = target.scrollWidth > target.clientWidth + 1;
+    requestAnimationFrame(() => target.classList.toggle("overflows", overflows));
+  }),
+);
+
+function watchOverflow(root) {
+  root.querySelectorAll(".scroll").forEach((box) => overflowing.observe(box));
+}
+
+watchOverflow(document);
 document.addEventListener("click", ({ target }) => {
   if (target.matches(".sort")) sortBy(target.parentElement);
 });
