@@ -1,17 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALLED := .venv/.installed
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
 .PHONY: install demo test lint
 
-install: $(INSTALLED)
+install: .venv/.installed
 
-$(INSTALLED): pyproject.toml constraints.txt
+$(BIN)/pip:
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[text,chemistry,postgres,atlas,dask,dev]'
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[text,chemistry,postgres,atlas,dask,dev]'
+	touch .venv/.installed-for-demo $@
+
+# The demo reads simulated abstracts and notes, and needs no other extra.
+.venv/.installed-for-demo: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[text]'
 	touch $@
 
-demo: install
+demo: .venv/.installed-for-demo
 	$(BIN)/reindicate demo demo
 
 test: install
