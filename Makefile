@@ -22,7 +22,7 @@ demo: .venv/.installed-for-demo
 	$(BIN)/reindicate demo demo
 
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 lint: install
 	$(BIN)/ruff check .

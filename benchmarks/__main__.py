@@ -4,7 +4,16 @@ import argparse
 import subprocess
 import sys
 
-BENCHMARKS = ("screen", "cohorts", "rerun", "report", "per_drug", "literature", "offlabel")
+BENCHMARKS = (
+    "screen",
+    "cohorts",
+    "each_command",
+    "cluster",
+    "report",
+    "per_drug",
+    "literature",
+    "offlabel",
+)
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("--small", action="store_true", help="small inputs, which take minutes")
