@@ -25,7 +25,9 @@ EFFECT_SD = 0.3
 INTERCEPT_PRIOR = (0.0, 0.3)
 LOG_LEFT_OVER_SD_PRIOR = (np.log(0.01), 1.5)
 LOGIT_ACTIVE_SHARE_PRIOR = (special.logit(0.15), 0.8)
-SLOPE_PRIOR = (0.0, 2.0)
+# An outcome feels a hidden trait about as much as a control does, either way. A steeper slope needs
+# evidence, or true effects in the most biased drugs would pass as bias.
+SLOPE_PRIOR = (0.0, 0.8)
 
 N_DRAWS, N_TRIAL_DRAWS, MAX_ROUNDS = 8192, 1024, 12
 MIN_EFFECTIVE_DRAWS = 80
