@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import optimize, special
@@ -20,30 +21,30 @@ OUTCOME_SENSITIVITY = 2.0
 class EmpiricalNull:
     """A normal distribution of bias. `mean` and `sd` maximise the likelihood."""
 
-    mean: float
-    sd: float
+    _log_ratios: Array
+    _errors: Array
     _posterior: Array
     _centres: Array
     _variances: Array
 
     @classmethod
     def fit(cls, log_ratios: Array, standard_errors: Array) -> "EmpiricalNull":
-        def profile(spreads: Array) -> tuple[Array, Array, Array]:
-            precision = 1 / (np.square(spreads)[:, None] + np.square(standard_errors))
-            total = precision.sum(axis=1)
-            centres = precision @ log_ratios / total
-            deviance = precision * np.square(log_ratios - centres[:, None]) - np.log(precision)
-            return deviance.sum(axis=1), centres, total
-
-        deviance, centres, total = profile(SPREADS)
-        best = int(np.argmin(deviance))
-        sd = optimize.minimize_scalar(
-            lambda spread: profile(np.array([spread]))[0][0],
-            bounds=(SPREADS[best - 1] if best else 0, SPREADS[min(best + 1, len(SPREADS) - 1)]),
-        ).x
+        deviance, centres, total = _profile(log_ratios, standard_errors, SPREADS)
         posterior = special.softmax(-(deviance + np.log(total) + np.square(SPREADS)) / 2)
-        mean = profile(np.array([sd]))[1][0]
-        return cls(float(mean), float(sd), posterior, centres, np.square(SPREADS) + 1 / total)
+        return cls(log_ratios, standard_errors, posterior, centres, np.square(SPREADS) + 1 / total)
+
+    @cached_property
+    def sd(self) -> float:
+        best = int(np.argmin(_profile(self._log_ratios, self._errors, SPREADS)[0]))
+        solution = optimize.minimize_scalar(
+            lambda spread: _profile(self._log_ratios, self._errors, np.array([spread]))[0][0],
+            bounds=(SPREADS[best - 1] if best else 0, SPREADS[min(best + 1, len(SPREADS) - 1)]),
+        )
+        return float(solution.x)
+
+    @cached_property
+    def mean(self) -> float:
+        return float(_profile(self._log_ratios, self._errors, np.array([self.sd]))[1][0])
 
     @property
     def expected_absolute_systematic_error(self) -> float:
@@ -89,3 +90,12 @@ class EmpiricalNull:
         value, lower, upper = (math.exp(quantile(share)) for share in (0.5, 0.025, 0.975))
         spread = math.sqrt(posterior @ np.square(spreads))
         return Estimate(value, spread, lower, upper, min(float(2 * tail), 1.0))
+
+
+def _profile(log_ratios: Array, errors: Array, spreads: Array) -> tuple[Array, Array, Array]:
+    """For each spread: the deviance, the likeliest centre, and that centre's precision."""
+    precision = 1 / (np.square(spreads)[:, None] + np.square(errors))
+    total = precision.sum(axis=1)
+    centres = precision @ log_ratios / total
+    deviance = precision * np.square(log_ratios - centres[:, None]) - np.log(precision)
+    return deviance.sum(axis=1), centres, total

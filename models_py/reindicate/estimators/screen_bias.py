@@ -68,10 +68,11 @@ def screen_bias(
         inert = variance + np.square(errors[is_reference])
         active = inert + EFFECT_SD**2
         log_odds = prior_mean[2] + prior_sd[2] * draws[:, [2]]
-        return special.log_expit(-log_odds) + np.logaddexp(
-            -(squares / inert + np.log(inert)) / 2,
-            log_odds - (squares / active + np.log(active)) / 2,
-        )
+        if_active = log_odds - (squares / active + np.log(active)) / 2
+        if_inert = -(squares / inert + np.log(inert)) / 2
+        # `if_inert` is never far above `if_active`, and this is many times quicker than logaddexp.
+        either = if_active + np.log(1 + np.exp(np.maximum(if_inert - if_active, -40)))
+        return special.log_expit(-log_odds) + either
 
     draws, log_weights = _importance_draws(
         lambda each: log_likelihoods(each).sum(axis=1), len(prior_sd)

@@ -4,7 +4,6 @@ Each round is the real screen with effects planted in a few drugs, judged by the
 """
 
 import math
-from copy import deepcopy
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -126,11 +125,8 @@ def _control_rounds(results: list[TrialResult], names: list[str]) -> list[Round]
 
 def _judged(results: list[TrialResult], audits: Audits, study: Study) -> list[TrialResult]:
     """Judging writes into the results, and every round needs them afresh."""
-    copies = [
-        replace(each, row=dict(each.row), calibrated={}, period_rows=deepcopy(each.period_rows))
-        for each in results
-    ]
-    judge(copies, audits, study)
+    copies = [replace(each, row=dict(each.row), calibrated={}) for each in results]
+    judge(copies, audits, study, periods=())
     return copies
 
 

@@ -15,7 +15,7 @@ from reindicate.protocols.new_user.findings import (
 )
 from reindicate.protocols.new_user.pool_audit import Audit, audit_pool, pool_standings
 from reindicate.protocols.new_user.synergy import estimate_synergies
-from reindicate.protocols.new_user.time_course import PERIOD_ENDS, time_course
+from reindicate.protocols.new_user.time_course import PERIOD_ENDS, mark_time_courses
 from reindicate.protocols.new_user.trial_result import OVERALL, TrialResult
 from reindicate.protocols.new_user.trial_runs import TrialRun, TrialTask, run_trial
 from reindicate.protocols.trials.descriptions import Row, describe_drugs
@@ -102,11 +102,19 @@ def audit_pools(first_looks: Iterable[TrialRun]) -> Audits:
     return audits
 
 
-def judge(results: list[TrialResult], audits: Audits, study: Study) -> None:
-    """Record the facts from which the dbt model `verdicts` gives each trial its verdict."""
+def judge(
+    results: list[TrialResult],
+    audits: Audits,
+    study: Study,
+    periods: Iterable[str] = PERIOD_ENDS,
+) -> None:
+    """Record the facts from which the dbt model `verdicts` gives each trial its verdict.
+
+    The hazard ratios of `periods` are calibrated too, though no verdict rests on that.
+    """
     families = _grouped(results, "propensity_model", "comparator", "outcome")
     for family in families:
-        calibrate(family, (OVERALL, *PERIOD_ENDS))
+        calibrate(family, (OVERALL, *periods))
         add_shrunk_ratios(family)
     for result in results:
         add_calibrated_columns(result)
@@ -120,9 +128,8 @@ def judge(results: list[TrialResult], audits: Audits, study: Study) -> None:
             audit = audits[family[0].key["propensity_model"], family[0].outcome]
             for result, standing in zip(family, pool_standings(family, audit), strict=True):
                 result.row["pool_audit"] = standing
-    for result in results:
-        if (way := result.row.get("direction")) and not study.outcomes[result.outcome].acute:
-            result.row["time_course"] = time_course(result, -1 if way == "benefit" else 1)
+        if not study.outcomes[family[0].outcome].acute:
+            mark_time_courses(family)
 
 
 def _grouped(results: list[TrialResult], *columns: str) -> list[list[TrialResult]]:

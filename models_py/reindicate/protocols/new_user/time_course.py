@@ -9,6 +9,7 @@ import math
 import numpy as np
 from scipy import sparse, special
 
+from reindicate.estimators.arrays import Z_95
 from reindicate.estimators.cox import hazard_ratio
 from reindicate.estimators.rates import log_risk_ratios
 from reindicate.estimators.survival import EVENT, FollowUp
@@ -19,9 +20,11 @@ from reindicate.protocols.trials.weighting import Population
 
 # Where each period ends, as a share of the days on which the outcome counts.
 PERIOD_ENDS = {"early": 0.25, "middle": 0.5, "late": 1.0}
-# An effect fades if less than this share of it is left, and the fall is significant at 5%.
+# An effect fades if less than this share of it is left, and the fall is significant.
 MIN_RETAINED_EFFECT = 0.5
 Z_ONE_SIDED = float(special.ndtri(0.95))
+# With fewer drugs, a screen could miss that its outcome is coded late.
+MIN_DRUGS_TO_SEEM_STEADY = 20
 
 
 def estimate_periods(
@@ -66,14 +69,37 @@ def _log_rate_ratio(population: Population, follow_up: FollowUp) -> LogRatio:
     return LogRatio(float(ratios.log_ratio[0]), float(np.hypot(ratios.standard_error[0], 2**0.5)))
 
 
-def time_course(result: TrialResult, direction: float) -> str:
+def mark_time_courses(results: list[TrialResult]) -> None:
+    """Give a `time_course` to each finding among the trials of one outcome."""
+    least_fall = _significant_fall(results)
+    for result in results:
+        if way := result.row.get("direction"):
+            direction = -1 if way == "benefit" else 1
+            result.row["time_course"] = time_course(result, direction, least_fall)
+
+
+def _significant_fall(results: list[TrialResult]) -> float:
+    """How many standard errors an effect must fall by to fade.
+
+    Late coding is a trait of the outcome, and changes the effects of several drugs over time. So
+    the test is two-sided where the drugs' falls together are like chance, and otherwise one-sided.
+    """
+    falls = np.array([fall(each) for each in results if each.has_a_say])
+    falls = falls[np.isfinite(falls)]
+    is_steady = (
+        len(falls) >= MIN_DRUGS_TO_SEEM_STEADY and special.chdtrc(len(falls), falls @ falls) > 0.05
+    )
+    return Z_95 if is_steady else Z_ONE_SIDED
+
+
+def time_course(result: TrialResult, direction: float, least_fall: float = Z_ONE_SIDED) -> str:
     """Whether an effect in this direction `fades`, `lasts`, or is `untested` for want of events."""
     early, late = (result.measured.get(period, LogRatio()) for period in ("early", "late"))
     early_effect, late_effect = direction * early.value, direction * late.value
     if late_effect >= MIN_RETAINED_EFFECT * early_effect:
         could_show_a_fall = max(early_effect, late_effect) > Z_ONE_SIDED * late.error
         return "lasts" if could_show_a_fall else "untested"
-    return "fades" if early_effect > 0 and direction * fall(result) > Z_ONE_SIDED else "untested"
+    return "fades" if early_effect > 0 and direction * fall(result) > least_fall else "untested"
 
 
 def fall(result: TrialResult) -> float:
