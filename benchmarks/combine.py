@@ -36,6 +36,7 @@ BIASES = {
     "uncorrected": {"healthy_users": "same", "negative_controls": 0},
 }
 KEY = ["drug_name", "outcome"]
+FIRST_SEED = 9000
 
 
 def screened(root: Path, name: str, settings: Settings, world: World) -> StudyFolder:
@@ -44,7 +45,6 @@ def screened(root: Path, name: str, settings: Settings, world: World) -> StudyFo
     study = load_study(folder.study_file).model_dump(mode="json", exclude_none=True)
     study["source"]["name"] = name
     study["candidates"]["min_users"] = 200
-    study["analysis"]["propensity"] = ["logistic"]
     folder.study_file.write_text(json.dumps(study))
     screen(folder, load_study(folder.study_file))
     return folder
@@ -96,9 +96,9 @@ def print_scores(trials: pl.DataFrame) -> None:
     print(false_hits.join(pooled, on=[*KEY, "seed"])["pooled"].value_counts().write_csv())
 
 
-def main(n_networks: int = 3, people: int = 30_000) -> None:
+def main(n_networks: int = 3, people: int = 20_000) -> None:
     networks = []
-    for seed in range(501, 501 + n_networks):
+    for seed in range(FIRST_SEED, FIRST_SEED + n_networks):
         networks.append(network(seed, people))
         print(f"After {len(networks)} of {n_networks} networks:")
         print_scores(pl.concat(networks))

@@ -18,18 +18,19 @@ from reindicate_flows.confirm import confirm
 from reindicate_flows.screen import screen
 from reindicate_flows.steps import Display, displaying
 
+FIRST_SEED = 9000
+
 
 def candidates(root: Path, settings: Settings) -> pl.DataFrame:
     folder, world = simulate(root, settings), World(settings)
     values = study_values(world) | {
         "design": {"holdout": 0.5},
-        "analysis": {"propensity": ["logistic"]},
         "publish": {"min_cell_count": 1},
     }
     study = parse_study(values)
     screen(folder, study)
     with connect(folder) as connection:
-        truth = Truth.of(connection, world, study.estimand, study.design.follow_up_days)
+        truth = Truth.of(connection, world, study)
     confirm(folder, study)
     with open_results(folder) as results:
         if results.sql("from latest_candidates").pl().is_empty():
@@ -50,9 +51,9 @@ def mean_error(rows: pl.DataFrame, column: str) -> str:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=8)
+    parser.add_argument("--seeds", type=int, default=10)
     parts = []
-    for seed in range(1000, 1000 + parser.parse_args().seeds):
+    for seed in range(FIRST_SEED, FIRST_SEED + parser.parse_args().seeds):
         settings = Settings(
             people=12_000,
             drugs=16,
