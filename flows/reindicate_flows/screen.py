@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from reindicate.errors import ReindicateError
+from reindicate.evidence.joint.own_indications import with_own_indications
 from reindicate.report.terminal.cohorts import attrition_table, feasibility_table, why_no_trials
 from reindicate.report.terminal.labels import show_labels
 from reindicate.report.terminal.ranking import show_ranking
@@ -37,6 +38,12 @@ PUBLISHED_TABLES = COHORT_TABLES | {
     "comparator_drugs": "cohorts.comparator_drugs",
     "cohort_characteristics": "cohorts.cohort_profile",
 }
+GROUP_TABLES = {
+    "outcome_groups": """(
+        select outcome, group_id, left_out_because is null as is_screened, n_people_with_event
+        from cohorts.group_outcomes where left_out_because is distinct from 'too_few_events'
+    )"""
+}
 SCORES_FILE = "scores.npz"
 LOADING = "reindicate.protocols.trials.loading"
 
@@ -52,7 +59,7 @@ def screen(
     check_destinations(study)
     with recorded_run(folder, study, "screen") as run:
         prepare_cohorts(run, _libraries(study))
-        publish_run(run, _estimates(run), PUBLISHED_TABLES)
+        _publish(run, _estimates(run))
         show_ranking(steps, folder, study, beside() if beside else None)
         if study.knowledge.indications:
             show_labels(steps, folder)
@@ -67,7 +74,7 @@ def one_drug(folder: StudyFolder, study: Study) -> None:
         frames = _estimates(run)
         if frames["effect_estimates"].is_empty():
             raise ReindicateError(why_no_trials(attrition, study))
-        publish_run(run, frames, PUBLISHED_TABLES)
+        _publish(run, frames)
         show_ranking(steps, folder, study, run_id=run.run_id)
 
 
@@ -88,6 +95,11 @@ def feasibility(folder: StudyFolder, study: Study) -> None:
 def _libraries(study: Study) -> list[str]:
     """The slow imports of training and estimating."""
     return [LOADING] if study.analysis.propensity == ["logistic"] else [LOADING, "torch"]
+
+
+def _publish(run: Run, frames: dict[str, pl.DataFrame]) -> None:
+    copies = PUBLISHED_TABLES | (GROUP_TABLES if run.study.has_all_outcomes else {})
+    publish_run(run, with_own_indications(frames, run.folder, run.study), copies)
 
 
 def _estimates(run: Run) -> dict[str, pl.DataFrame]:

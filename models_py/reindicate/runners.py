@@ -51,6 +51,13 @@ def started_ahead(
         yield started.popleft()
 
 
+def run_in_turn(
+    work: Callable[[Any, Any], Result], shared: Any, items: Iterable[Any]
+) -> Iterator[Result]:
+    """For the parts of a piece of work that another runner has already handed out."""
+    return (work(shared, item) for item in items)
+
+
 def run_in_threads(
     work: Callable[[Any, Any], Result], shared: Any, items: Iterable[Any]
 ) -> Iterator[Result]:

@@ -62,6 +62,10 @@ models:
       - name: is_primary
         data_type: boolean
         description: Uses the study's first comparator strategy and first propensity model.
+      - &is_first_pass
+        name: is_first_pass
+        data_type: boolean
+        description: "Under `outcomes: all`: it was not refitted in full, so it can be no candidate or harm."
       - name: verdict
         data_type: varchar
         meta: {derived: true}
@@ -251,6 +255,11 @@ models:
       - name: time_course
         data_type: varchar
         description: "For a benefit or harm: lasts, fades or untested. Null for an `acute` outcome."
+      - name: own_indication
+        data_type: varchar
+        description: >-
+          The outcome is what the drug is given for: listed (by the drug tables) or apparent (in the claims).
+          For a named outcome, only a harm is marked.
       - name: mortality
         data_type: varchar
         description: higher or lower, where users' risk of death clearly differs from their comparators'.
@@ -291,6 +300,54 @@ models:
       - *is_calibrated
       - *has_unequal_loss
       - *challenge
+
+  - name: pair_rankings
+    description: >-
+      Outcomes ranked for each drug, and drugs for each outcome. One row per primary trial. Candidates come
+      first, harms and unreliable trials last, and otherwise the strongest evidence of benefit leads.
+    config: *mart
+    data_tests: [grain: {arguments: {columns: [run_id, level, drug_id, outcome]}}]
+    columns:
+      - *run_id
+      - *level
+      - *drug_id
+      - *drug_name
+      - *outcome
+      - name: rank_for_drug
+        data_type: bigint
+        description: The outcome's position among this drug's outcomes.
+      - name: rank_for_outcome
+        data_type: bigint
+        description: The drug's position among this outcome's drugs.
+      - name: verdict
+        data_type: varchar
+        description: As in `effect_estimates`.
+      - *is_first_pass
+      - name: risk_ratio
+        data_type: double
+        description: Users over comparators, calibrated where the trial is. Null for an unreliable trial.
+      - name: adjusted_risk_difference
+        data_type: double
+        description: As in `effect_estimates`.
+      - *q_value
+
+  - name: outcome_groups
+    description: "Under `outcomes: all`, one row per run and diagnosis group that had enough events."
+    config: *mart
+    data_tests: [grain: {arguments: {columns: [run_id, group_id]}}]
+    columns:
+      - *run_id
+      - *outcome
+      - name: group_id
+        data_type: varchar
+        description: Its CCS group, such as `ccs:108`, or else its ICD category or OMOP concept.
+      - name: is_screened
+        data_type: boolean
+        description: False for the disease's own group.
+      - name: n_people_with_event
+        data_type: bigint
+        meta: {count: people}
+        description: People with its event in the follow-up of some index date.
 
   - name: secondary_estimates
     description: Sensitivity analyses and competing events. One row per trial and analysis.

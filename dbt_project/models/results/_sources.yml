@@ -6,6 +6,7 @@ sources:
     tables:
       - name: runs
       - name: effect_estimates
+      - name: outcome_groups
       - name: trial_exclusions
       - name: trial_diagnostics
       - name: covariate_balance

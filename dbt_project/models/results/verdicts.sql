@@ -28,6 +28,14 @@ doubted as (
         *,
         concat_ws(
             ' ',
+            case own_indication
+                when 'listed'
+                    then 'The drug tables list this outcome as an indication of the drug, so its '
+                        || 'users may have had it before it was coded.'
+                when 'apparent'
+                    then 'This outcome seems to be an indication of the drug: it is coded far more '
+                        || 'often just before its starts, so other users may have had it uncoded.'
+            end,
             case
                 when class_challenge = 'failed'
                     then 'Most of the benefit vanished against drugs of its own class: it may be '
@@ -48,6 +56,7 @@ doubted as (
             case
                 when
                     calibration = 'screen'
+                    and direction is not null
                     and if(direction = 'benefit', ci_upper >= 0, ci_lower <= 0)
                     then 'It appears only after calibration by negative controls.'
             end,
@@ -66,7 +75,8 @@ doubted as (
             case
                 when direction = 'benefit' and not is_primary
                     then 'This is a secondary analysis, which cannot make a candidate.'
-            end
+            end,
+            case when is_first_pass then 'It had only the first pass.' end
         ) as doubts
     from trials
 ),
@@ -76,7 +86,7 @@ decided as (
         *,
         case
             when coalesce(status, '') <> 'ok' then 'unreliable'
-            when direction is null then 'no_clear_effect'
+            when direction is null and own_indication is null then 'no_clear_effect'
             when doubts <> '' then 'doubtful'
             when direction = 'benefit' then 'candidate'
             else 'harm'
@@ -101,7 +111,7 @@ select
                         {% endfor %}
                         else 'It failed a diagnostic.'
                     end
-            when verdict = 'no_clear_effect'
+            when direction is null
                 then 'Chance or bias could explain the difference, given how many trials were run.'
             else 'Users had ' || if(direction = 'benefit', 'fewer', 'more')
                 || ' outcomes than chance explains, and the diagnostics passed.'

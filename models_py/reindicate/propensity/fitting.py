@@ -54,8 +54,14 @@ def fit_models(
     fitted: dict[str, PropensityModel] = {
         name: MODELS[name].fit(cohorts, study, progress, runner) for name in names
     }
-    for name, model in fitted.items() if study.design.is_on_treatment else ():
-        changes = risk_changes(cohorts, study.design.follow_up_days, model.log_hazards)
-        fitted[name] = replace(model, risk_changes=changes)
+    if not study.has_all_outcomes:
+        fitted = {name: with_risk_changes(model, cohorts, study) for name, model in fitted.items()}
     progress(1)
     return FittedModels(fitted)
+
+
+def with_risk_changes(model: PropensityModel, cohorts: Cohorts, study: Study) -> PropensityModel:
+    if not study.design.is_on_treatment:
+        return model
+    changes = risk_changes(cohorts, study.design.follow_up_days, model.log_hazards)
+    return replace(model, risk_changes=changes)

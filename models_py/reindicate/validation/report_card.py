@@ -49,6 +49,11 @@ class Round(NamedTuple):
 
 
 def require_gradable(study: Study) -> None:
+    if study.has_all_outcomes:
+        raise ReindicateError(
+            "study.yml: a report card plants effects in named outcomes; "
+            "in the place of `outcomes: all`, name a few to grade"
+        )
     if study.protocol.name != "new_user":
         raise ReindicateError(
             "study.yml: only new_user screens get a report card; "

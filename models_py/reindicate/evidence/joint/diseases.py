@@ -14,6 +14,8 @@ SUBJECTS = f"""
         outcome as subject,
         coalesce(if(lower(runs.disease) = 'everyone', null, runs.disease), outcome) as disease_name
     from {latest_run("effect_estimates")} inner join {latest_run("runs")} as runs using (run_id)
+    -- Of hundreds of diagnosis groups, only those that were refitted are diseases to report on.
+    where is_first_pass is not true or lower(runs.disease) != 'everyone'
     union
     select 'preclinical', disease, disease from {latest_run("preclinical_scores")}
     union

@@ -44,7 +44,7 @@ def _link(connection: DuckDBPyConnection, folder: StudyFolder, study: Study) -> 
     drugs = connection.sql(DRUGS).pl().unique(["kind", "drug_id"], maintain_order=True)
     drugs = drugs.with_columns(vocabulary=pl.col("kind").replace("screen", CLAIMS_VOCABULARY))
     drugs = drugs.join(
-        _rxcuis(connection), on=["kind", "drug_id"], how="left", maintain_order="left"
+        rxcuis(connection), on=["kind", "drug_id"], how="left", maintain_order="left"
     )
     knowledge = link_knowledge(study_facts(folder, study), drugs)
     diseases, disease_links = link_run_diseases(connection, study_diseases(folder, study))
@@ -75,7 +75,7 @@ def _link(connection: DuckDBPyConnection, folder: StudyFolder, study: Study) -> 
     _replace(connection, "cutoffs", [pl.DataFrame({"k": study.knowledge.precision_at}).unique()])
 
 
-def _rxcuis(connection: DuckDBPyConnection) -> pl.DataFrame:
+def rxcuis(connection: DuckDBPyConnection) -> pl.DataFrame:
     """RxNorm's codes for the ingredients of the claims, where the study has read any."""
     query = "select 'screen' as kind, ingredient_id as drug_id, rxcui from omop.ingredient"
     try:

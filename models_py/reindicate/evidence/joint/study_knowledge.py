@@ -61,6 +61,7 @@ def study_diseases(folder: StudyFolder, study: Study) -> list[Condition]:
     return [
         as_condition(outcome, folder, () if position else aliases)
         for position, outcome in enumerate(study.outcomes)
+        if not outcome.is_all
     ]
 
 

@@ -22,6 +22,7 @@ class Status(NamedTuple):
 
 OK = Status("ok")
 NO_COMPARATORS = Status("no_comparators", "nobody is eligible for one of the arms")
+NONE_AT_RISK = NO_COMPARATORS._replace(detail="all of an arm had the outcome before they started")
 FEW_EFFECTIVE = Status("extreme_weights", f"an arm counts as under {MIN_EFFECTIVE_SIZE} people")
 
 
@@ -83,7 +84,7 @@ def why_an_arm_is_empty(population: Population) -> Status:
         return NO_COMPARATORS._replace(detail="no other drug fits this comparator strategy")
     is_user = population.context.cohorts.member_is_user[population.trial.members]
     if 0 < is_user.sum() < len(is_user):
-        return NO_COMPARATORS._replace(detail="all of an arm had the outcome before they started")
+        return NONE_AT_RISK
     return NO_COMPARATORS
 
 

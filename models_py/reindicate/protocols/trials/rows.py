@@ -35,6 +35,7 @@ def estimate_defaults(context: TrialContext, trial: Trial) -> Row:
         "estimand": study.estimand,
         "is_primary": trial.comparator == study.comparator.strategies[0]
         and context.model_name == study.analysis.propensity[0],
+        "is_first_pass": False,
         "is_calibrated": False,
         "has_unequal_loss": False,
     }

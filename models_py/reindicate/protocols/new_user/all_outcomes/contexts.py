@@ -1,0 +1,79 @@
+"""What the trials of every diagnosis group share, and one group as a study of its own."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from reindicate.estimators.arrays import Array
+from reindicate.propensity import FittedModels
+from reindicate.propensity.cohorts import NOT_AT_RISK, Cohorts, Trial
+from reindicate.propensity.diagnosis_groups import DiagnosisGroups
+from reindicate.propensity.fitting import with_risk_changes
+from reindicate.propensity.group_risks import predict_group_risks
+from reindicate.propensity.model import PropensityModel
+from reindicate.propensity.training_data import TrainingData
+from reindicate.protocols.trials.weighting import Contexts, trial_contexts
+from reindicate.runners import run_in_turn
+from reindicate.study import Study
+
+# The place of `all` among the outcomes of the cohorts, the models and the study.
+ALL = 0
+MIN_RISK, MAX_RISK = 1e-5, 0.999
+
+
+@dataclass(frozen=True)
+class GroupContexts:
+    cohorts: Cohorts
+    groups: DiagnosisGroups
+    study: Study
+    fitted: FittedModels
+    """In the place of `all`, its models predict the mean risk of the groups."""
+    predicted: Array
+    """Index dates by groups: a rough predicted risk."""
+
+    @classmethod
+    def of(cls, cohorts: Cohorts, fitted: FittedModels, study: Study) -> Self:
+        groups = cohorts.diagnosis_groups
+        assert groups, "load_cohorts was given the study"
+        others = fitted.models[study.analysis.propensity[0]].log_hazards[ALL + 1 :]
+        predicted = predict_group_risks(cohorts, groups, TrainingData.of(cohorts, study), others)
+        mean_risk = predicted.mean(axis=1, dtype=np.float32)
+        models = {name: _predicting(model, mean_risk) for name, model in fitted.models.items()}
+        return cls(cohorts, groups, study, FittedModels(models), predicted)
+
+    def of_all(self) -> Contexts:
+        return trial_contexts(self.cohorts, self.fitted, self.study)
+
+    def of_group(self, group: int) -> tuple[Cohorts, FittedModels]:
+        """The group as the only outcome, with the outcome model that a named one would have."""
+        own = self.groups.event_day[:, group]
+        event_day = self.cohorts.event_day.copy()
+        event_day[:, ALL] = own
+        overlapping = self.groups.overlapping_controls[group]
+        cohorts = replace(
+            self.cohorts,
+            trials=[_without_controls(trial, overlapping) for trial in self.cohorts.trials],
+            outcomes=[self.groups.names[group]],
+            event_day=event_day,
+            lagged_event_day=np.where(self.groups.is_within_lag[:, group], NOT_AT_RISK, own)[
+                :, None
+            ],
+        )
+        models = {}
+        for name, model in self.fitted.models.items():
+            rough = _predicting(model, self.predicted[:, group])
+            refined = rough.with_prognosis(cohorts, self.study, run_in_turn)
+            models[name] = with_risk_changes(refined, cohorts, self.study)
+        return cohorts, FittedModels(models)
+
+
+def _predicting(model: PropensityModel, risk: Array) -> PropensityModel:
+    log_hazards = model.log_hazards.copy()
+    log_hazards[ALL] = np.log(-np.log1p(-risk.astype(np.float32).clip(MIN_RISK, MAX_RISK)))
+    return replace(model, log_hazards=log_hazards)
+
+
+def _without_controls(trial: Trial, controls: list[int]) -> Trial:
+    excluded = [*trial.exposure.excluded_controls, *controls]
+    return replace(trial, exposure=replace(trial.exposure, excluded_controls=excluded))
