@@ -40,6 +40,7 @@ def confirm(folder: StudyFolder, study: Study) -> None:
 
 def _test_candidates(run: Run, frozen: FrozenScreen) -> pl.DataFrame:
     from reindicate.propensity import fit_models
+    from reindicate.protocols.new_user.all_outcomes.confirmation import confirm_group_candidates
     from reindicate.protocols.new_user.confirmation import confirm_candidates
     from reindicate.protocols.trials.loading import load_cohorts
 
@@ -49,6 +50,7 @@ def _test_candidates(run: Run, frozen: FrozenScreen) -> pl.DataFrame:
         frozen.require_same_codes(connection)
         cohorts = step("Load cohorts")(load_cohorts)(connection, study)
     fitted = step("Train propensity model")(fit_models)(cohorts, study, progress, work_runner())
-    return step("Test candidates")(confirm_candidates)(
+    test = confirm_group_candidates if study.has_all_outcomes else confirm_candidates
+    return step("Test candidates")(test)(
         cohorts, fitted, study, frozen.candidates, frozen.pools, progress, work_runner()
     )

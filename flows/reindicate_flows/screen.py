@@ -10,6 +10,7 @@ from reindicate.errors import ReindicateError
 from reindicate.evidence.joint.own_indications import with_own_indications
 from reindicate.report.terminal.cohorts import attrition_table, feasibility_table, why_no_trials
 from reindicate.report.terminal.labels import show_labels
+from reindicate.report.terminal.pairs import groups_table
 from reindicate.report.terminal.ranking import show_ranking
 from reindicate.study import Study, StudyFolder
 from reindicate.warehouse import connect
@@ -89,6 +90,11 @@ def feasibility(folder: StudyFolder, study: Study) -> None:
         tell(why_no_trials(attrition, study))
     else:
         show("Feasibility", feasibility_table(disclosed("feasibility", trials, study.publish)))
+    if study.has_all_outcomes and trials.height:
+        with connect(folder) as connection:
+            groups = connection.sql(f"from {GROUP_TABLES['outcome_groups']}").pl()
+        show("Diagnosis groups", groups_table(disclosed("outcome_groups", groups, study.publish)))
+        tell("Feasibility is shown for the rarest group, the middle one and the commonest.")
     tell("This was a dry run: nothing was trained or published.")
 
 
@@ -155,6 +161,7 @@ def _estimate_effects(
 
 @step("Size trials")
 def _size_trials(cohorts: "Cohorts", study: Study) -> pl.DataFrame:
+    from reindicate.protocols.new_user.all_outcomes.feasibility import group_feasibility
     from reindicate.protocols.trials.feasibility import feasibility
 
-    return feasibility(cohorts, study)
+    return (group_feasibility if study.has_all_outcomes else feasibility)(cohorts, study)

@@ -1,7 +1,9 @@
 """Commands that read published results."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter, validators
 
 from reindicate.atomic import make_folder
 from reindicate.errors import ReindicateError
@@ -40,6 +42,33 @@ def report(
         written += write_manuscript_files(folder, manuscript, run)
     for path in written:
         print(f"Wrote {path}")
+
+
+@app.command
+def rank(
+    study: StudyPath = STUDY_FILE,
+    /,
+    *,
+    drug: str | None = None,
+    outcome: str | None = None,
+    top: Annotated[int, Parameter(validator=validators.Number(gte=1))] = 20,
+) -> None:
+    """Rank the latest screen's outcomes for a drug, or its drugs for an outcome.
+
+    Args:
+        drug: Its name, or a part of it.
+        outcome: Its name, or a part of it.
+        top: How many to list.
+    """
+    if (drug is None) == (outcome is None):
+        raise ReindicateError("rank: give either --drug or --outcome")
+    from reindicate.report.terminal.pairs import show_ranked_for
+    from reindicate.warehouse.results import open_results
+    from reindicate_flows import steps
+
+    with open_results(_meeting_present_settings(study)) as results:
+        subject: Literal["drug_name", "outcome"] = "outcome" if drug is None else "drug_name"
+        show_ranked_for(steps, results, subject, drug or outcome or "", top)
 
 
 @app.command

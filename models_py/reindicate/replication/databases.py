@@ -40,9 +40,11 @@ class Database:
         """What must be the same in every database, in words."""
         trial, study = self.trials.row(0, named=True), self.study
         named = study["comparator"]["drugs"] if trial["comparator"] == "named" else []
+        # Under `outcomes: all`, each database has the groups that are common enough there.
+        outcomes = {"all"} if self.trials["is_first_pass"].any() else set(self.trials["outcome"])
         return {
             "disease": trial["disease"],
-            "outcomes": ", ".join(sorted(set(self.trials["outcome"]), key=str.casefold)),
+            "outcomes": ", ".join(sorted(outcomes, key=str.casefold)),
             "horizon": f"{trial['follow_up_days']} days",
             "estimand": trial["estimand"],
             "follow-up": study["design"].get("follow_up", "intention_to_treat"),

@@ -94,6 +94,14 @@ def _verdict(row: Row, drug: pl.DataFrame, fdr: float) -> Row:
     # A bias such as late coding is in every database, so pooling does not dispel it.
     elif replicating.filter(pl.col("verdict") != "doubtful").height < MIN_DATABASES:
         verdict, reason = "doubtful", f"{finding}, but databases that show it doubt it themselves."
+    elif (
+        replicating.filter(
+            pl.col("verdict") != "doubtful", pl.col("is_first_pass").ne_missing(True)
+        ).height
+        < MIN_DATABASES
+    ):
+        verdict = "doubtful"
+        reason = f"{finding}, but partly in a first pass. Screen it as a named outcome."
     elif drug["looks_ahead"].any():
         verdict, reason = "doubtful", f"{finding}, but the design looks into the future."
     elif drug.filter("is_pooled", z < -Z_95, pl.col("direction").is_not_null()).height:

@@ -39,6 +39,20 @@ def confirm_candidates(
     runner: Runner = run_in_threads,
 ) -> pl.DataFrame:
     """The table `confirmations`. `pools` has each outcome's comparator drugs, by id."""
+    return with_holm(
+        estimate_candidates(cohorts, fitted, study, candidates, pools, progress, runner)
+    )
+
+
+def estimate_candidates(
+    cohorts: Cohorts,
+    fitted: FittedModels,
+    study: Study,
+    candidates: pl.DataFrame,
+    pools: dict[str, set[str]],
+    progress: Progress,
+    runner: Runner,
+) -> list[Row]:
     drugs = set(candidates.select("level", "drug_id").rows())
     tasks = _tasks(cohorts, study, drugs, pools)
     results: list[TrialResult] = []
@@ -49,10 +63,13 @@ def confirm_candidates(
         calibrate([each for each in results if each.key["outcome"] == outcome])
 
     by_key = {_key(result.key): result for result in results}
-    rows = [
+    return [
         candidate | (_estimate(result) if (result := by_key.get(_key(candidate))) else NOT_TRIED)
         for candidate in candidates.iter_rows(named=True)
     ]
+
+
+def with_holm(rows: list[Row]) -> pl.DataFrame:
     holm = multipletests([row["one_sided_p_value"] for row in rows], method="holm")[1].tolist()
     return result_frame(
         "confirmations",

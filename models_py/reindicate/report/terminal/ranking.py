@@ -6,6 +6,7 @@ from reindicate.report.forest_image import forest_image
 from reindicate.report.formats import HEADLINE_EXPLAINED, Row, headline, label
 from reindicate.report.terminal import Output
 from reindicate.report.terminal.cohorts import HIDDEN, attrition_table, why_no_trials
+from reindicate.report.terminal.pairs import show_pairs
 from reindicate.study import Study, StudyFolder
 from reindicate.warehouse.results import open_results
 from reindicate.warehouse.stored import TRIAL_KEY
@@ -38,12 +39,15 @@ def show_ranking(
         [(is_simulated, caveat)] = results.sql(
             "select is_simulated, caveat from latest_runs where kind = 'screen'"
         ).fetchall()
+        if study.has_all_outcomes and trials.height:
+            show_pairs(output, results)
     if trials.is_empty():
         output.show("Attrition", attrition_table(attrition))
         output.tell(why_no_trials(attrition, study))
     else:
-        _show_outcomes(output, trials, study, beside)
-        output.draw("Forest plot", lambda: forest_image(trials))
+        if not study.has_all_outcomes:
+            _show_outcomes(output, trials, study, beside)
+            output.draw("Forest plot", lambda: forest_image(trials))
         for line in _conclusions(trials, study):
             output.tell(line)
     if caveat:

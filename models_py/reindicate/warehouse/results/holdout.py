@@ -41,7 +41,7 @@ class FrozenScreen:
     """The row of `holdout_openings` that a test would add."""
 
     def held_out(self) -> HeldOutStudy:
-        """Thresholds are lowered, so that every frozen drug is in the cohorts again."""
+        """Thresholds are lowered, so that every frozen drug and group is in the cohorts again."""
         candidates, share = self.study.candidates, self.study.design.holdout
         expected = candidates.min_users * share / (1 - share)
         limits = {
@@ -51,6 +51,10 @@ class FrozenScreen:
         analysis = self.study.analysis
         sections = {
             "candidates": candidates.model_copy(update=limits),
+            "outcomes": [
+                outcome.model_copy(update={"min_events": 1}) if outcome.is_all else outcome
+                for outcome in self.study.outcomes
+            ],
             "analysis": analysis.model_copy(update={"propensity": analysis.propensity[:1]}),
         }
         return HeldOutStudy.model_construct(**dict(self.study) | sections)

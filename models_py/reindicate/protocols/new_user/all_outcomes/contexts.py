@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from reindicate.errors import ReindicateError
 from reindicate.estimators.arrays import Array
 from reindicate.propensity import FittedModels
 from reindicate.propensity.cohorts import NOT_AT_RISK, Cohorts, Trial
@@ -34,8 +35,7 @@ class GroupContexts:
 
     @classmethod
     def of(cls, cohorts: Cohorts, fitted: FittedModels, study: Study) -> Self:
-        groups = cohorts.diagnosis_groups
-        assert groups, "load_cohorts was given the study"
+        groups = groups_of(cohorts)
         others = fitted.models[study.analysis.propensity[0]].log_hazards[ALL + 1 :]
         predicted = predict_group_risks(cohorts, groups, TrainingData.of(cohorts, study), others)
         mean_risk = predicted.mean(axis=1, dtype=np.float32)
@@ -47,25 +47,41 @@ class GroupContexts:
 
     def of_group(self, group: int) -> tuple[Cohorts, FittedModels]:
         """The group as the only outcome, with the outcome model that a named one would have."""
-        own = self.groups.event_day[:, group]
-        event_day = self.cohorts.event_day.copy()
-        event_day[:, ALL] = own
-        overlapping = self.groups.overlapping_controls[group]
-        cohorts = replace(
-            self.cohorts,
-            trials=[_without_controls(trial, overlapping) for trial in self.cohorts.trials],
-            outcomes=[self.groups.names[group]],
-            event_day=event_day,
-            lagged_event_day=np.where(self.groups.is_within_lag[:, group], NOT_AT_RISK, own)[
-                :, None
-            ],
-        )
+        cohorts = group_cohorts(self.cohorts, group)
         models = {}
         for name, model in self.fitted.models.items():
             rough = _predicting(model, self.predicted[:, group])
             refined = rough.with_prognosis(cohorts, self.study, run_in_turn)
             models[name] = with_risk_changes(refined, cohorts, self.study)
         return cohorts, FittedModels(models)
+
+
+def groups_of(cohorts: Cohorts) -> DiagnosisGroups:
+    groups = cohorts.diagnosis_groups
+    assert groups, "load_cohorts was given the study"
+    return groups
+
+
+def require_groups(cohorts: Cohorts, study: Study) -> None:
+    if cohorts.trials and not groups_of(cohorts).names:
+        raise ReindicateError(
+            f"study.yml: no diagnosis group has an event in {study.outcomes[ALL].min_events:,} "
+            "people; lower that, as in `outcomes: {name: all, min_events: 50}`"
+        )
+
+
+def group_cohorts(cohorts: Cohorts, group: int) -> Cohorts:
+    """With the group in the place of `all`, and without the controls that share its codes."""
+    groups, event_day = groups_of(cohorts), cohorts.event_day.copy()
+    own = event_day[:, ALL] = groups.event_day[:, group]
+    overlapping = groups.overlapping_controls[group]
+    return replace(
+        cohorts,
+        trials=[_without_controls(trial, overlapping) for trial in cohorts.trials],
+        outcomes=[groups.names[group]],
+        event_day=event_day,
+        lagged_event_day=np.where(groups.is_within_lag[:, group], NOT_AT_RISK, own)[:, None],
+    )
 
 
 def _predicting(model: PropensityModel, risk: Array) -> PropensityModel:

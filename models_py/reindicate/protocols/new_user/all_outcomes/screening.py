@@ -10,7 +10,7 @@ from scipy import special
 from reindicate.estimators.discovery import q_values
 from reindicate.propensity import FittedModels
 from reindicate.propensity.cohorts import Cohorts
-from reindicate.protocols.new_user.all_outcomes.contexts import ALL, GroupContexts
+from reindicate.protocols.new_user.all_outcomes.contexts import ALL, GroupContexts, require_groups
 from reindicate.protocols.new_user.all_outcomes.first_pass import (
     FirstPass,
     against_audited_pools,
@@ -43,6 +43,7 @@ def estimate(
 ) -> Tables:
     if not cohorts.trials:
         return gather([])
+    require_groups(cohorts, study)
     contexts = GroupContexts.of(cohorts, fitted, study)
     trials = [trial for trial in cohorts.trials if trial.role in ("reported", "private")]
     tasks = [(model, trial.trial_id) for model in fitted.models for trial in trials]
