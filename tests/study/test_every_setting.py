@@ -157,6 +157,8 @@ SHOWN_BY = {
     "Comparator.max_per_user": "study.test_every_setting:test_max_per_user_sizes_the_sample",
     "Outcome.acute": "trials.test_safeguards:"
     "test_an_effect_confined_to_the_first_weeks_is_doubtful_unless_acute",
+    "Outcome.min_events": "all_outcomes.test_groups:"
+    "test_groups_need_enough_events_and_the_disease_is_none_of_them",
     "Design.holdout": "results.test_holdout:test_held_out_people_cannot_change_the_screen",
     "Design.redraws": "paper.test_redraws:"
     "test_intervals_and_candidates_come_from_the_spread_of_the_redraws",
