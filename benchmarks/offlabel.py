@@ -19,6 +19,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.negex_kit import f_score, judge_kit
+from benchmarks.typed_notes import judge_snippets
 from reindicate.evidence.text import Annotator, Lexicon, load_lexicon, read_documents
 from reindicate.evidence.text.context import add_context
 from reindicate.simulation.notes import write_simulated_notes
@@ -95,6 +96,8 @@ def negation(root, arguments):
         for name, part in parts.items()
     ]
     print_table(pl.DataFrame(rows))
+    is_right = pl.col("is_right")
+    print_table(judge_snippets().select(typed_snippets=is_right.len(), right=is_right.sum()))
 
 
 def simulated(root, arguments):

@@ -82,8 +82,11 @@ def _is_answer(scopes: Scopes, first: Indices, stop: Indices) -> Flags:
     tokens = scopes.tokens
     is_separated = tokens.after(_SEPARATORS)[first]
     # "Tylenol No. 3" is a name, and "Negative: fever" a heading.
-    follows_mention = is_among(first, scopes.mentions.stop) & ~scopes.starts_clause[first]
-    is_labelled = is_separated | follows_mention & ~tokens.is_number(stop)
+    # A capital in mid-sentence, as in "Smoker NO", marks a label that is no mention.
+    is_capitalised = ~tokens.starts_in_lower_case(first) & ~tokens.is_number(first)
+    follows_label = is_among(first, scopes.mentions.stop) | is_capitalised
+    follows_label &= ~scopes.starts_clause[first]
+    is_labelled = is_separated | follows_label & ~tokens.is_number(stop)
     is_labelled &= ~tokens.after(Gap.COLON)[stop]
 
     is_capital = ~tokens.starts_in_lower_case(stop)

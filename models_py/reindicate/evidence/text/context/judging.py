@@ -124,7 +124,8 @@ def _is_hypothetical(scopes: Scopes) -> Flags:
     _, offered = scopes.past_verb(Role.TAKING_VERB, triggers.of(Role.CONSIDERED_NEXT).stop)
     # Of "if the pain persists on naproxen, we will try codeine", only the codeine is hypothetical.
     _, conditions = scopes.past_verb(Role.TAKING_VERB, triggers.of(Role.HYPOTHETICAL_NEXT).stop)
-    clause = latest(merged(conditions, scopes.commas), mentions.first)
+    plans = triggers.of(Role.PLANNED_NEXT).stop
+    clause = latest(merged(conditions, scopes.commas, plans), mentions.first)
     considered = (
         scopes.follow(offered, merged(ends, in_use.first))
         | scopes.follow(conditions, ends) & (latest(in_use.first, mentions.first) < clause)

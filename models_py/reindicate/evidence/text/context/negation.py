@@ -20,7 +20,10 @@ def is_negated(scopes: Scopes) -> Flags:
     suffixes = suffixes[~tokens.after(Gap.COLON)[suffixes + 1]]
     forward = triggers.of(Role.NEGATES_NEXT | Role.NEGATES_VERB | Role.NOT_TAKEN_NEXT)
     in_compound = tokens.is_joined(forward.first) | tokens.is_joined(forward.stop)
-    forward = forward.where(~in_compound & ~is_among(forward.first, merged(suffixes, form.answers)))
+    # The "neg" of "RPR neg, gout" looks back too, at a word that is no mention.
+    looks_back = is_among(forward.first, merged(suffixes, form.answers))
+    looks_back |= tokens.after(Gap.COMMA)[forward.stop]
+    forward = forward.where(~in_compound & ~looks_back)
     ends = _terminators(scopes, forward, form)
     return (
         np.where(scopes.is_drug, _not_taken(scopes, forward, ends), _absent(scopes, forward, ends))

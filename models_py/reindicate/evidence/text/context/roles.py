@@ -31,6 +31,7 @@ class Role(IntFlag):
     NOT_TAKEN_PREVIOUS = auto()
     CONSIDERED_NEXT = auto()
     CONSIDERED_PREVIOUS = auto()
+    PLANNED_NEXT = auto()
     IN_USE = auto()
     ANALYTE = auto()
     MEASURED_NEXT = auto()

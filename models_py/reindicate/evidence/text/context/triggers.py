@@ -19,7 +19,9 @@ _FOUND = (
 )
 _HISTORY = "{history|hx}"
 _POSSESSIVE = "{his|her|their|my|your}"
-_BECAUSE = "because; since; given; {secondary|due|attributed|owing} to; 2/2; d/t; setting of"
+_BECAUSE = (
+    "because; b/c; bc; since; given; {secondary|due|attributed|owing} to; 2/2; d/t; setting of"
+)
 
 _GRAMMAR = {
     # Words that may stand between a trigger and the verb or mention that it is about.
@@ -50,7 +52,9 @@ _GRAMMAR = {
         {{not|cannot|can't|could not}} {{|be|been}} {{|entirely|completely}} {{ruled out|excluded}}
         {{not|cannot|can't}} {{rule out|exclude}}; not {{|yet|fully|completely}} resolved
         but not limited to; whether or not; if not; if needed; y/n; with {{or|and}} without
-        day off; off label
+        day off; off label; no {{acute|apparent}} distress; no {{acute|overnight}} events
+        {{told|informed}} {{|that}} {{he|she|they}} {{has|had|have}}
+        no new {{complaints|concerns|issues}}; {{sleep|function|cope|manage|breathe}} without
         {{gram|triple|false|receptor|rh|coagulase|culture|node|her2|er|pr}} negative
         negative {{symptoms|pressure}}; {{partially|partly|nearly|almost|mostly}} resolved
         {_HISTORY} {{and physical|and examination|taking}}; {{social|natural}} {_HISTORY}
@@ -65,14 +69,18 @@ _GRAMMAR = {
 _NEGATION = {
     Role.NEGATES_NEXT: f"""
         no; nil; zero; without; w/o; w/out; neither; nor; cannot see; none of; lack of; lacks
-        {{deny|denies|denied|denying}}; {{negative|neg|-ve|unremarkable}} for; negative; neg
+        {{deny|denies|denied|denying|deneis|deines|denys}}
+        {{negative|neg|-ve|unremarkable}} for; negative; neg
         {_BE} negative for; free {{of|from}}; {{absence|resolution}} of; absent
         rather than; instead of; {{declines|declined|refuses|refused}}
         {{rules|ruled}} {{|him|her|the patient}} out {{|for}}; {_BE} ruled out for
         {{fails|failed}} to {{reveal|show|demonstrate|identify}}; not {_FOUND} any
-        {{no|without|denies|denied}} {{|any}} {{complaints|complaint|reports}} of
+        {{no|without|denies|denied}} {{|any|new}} {{complaints|complaint|reports}} of
         {{no findings|no evidence|nothing}} {{consistent with|suggestive of|to suggest}}
-        {{low|little}} {{|clinical|index of}} {{suspicion|concern|probability}} {{for|of}}; doubt
+        {{low|little}} {{|clinical|index of}} {{suspicion|concern}} {{for|of}}; doubt
+        low {{|clinical|pretest}} {{probability|likelihood}} {{for|of}}
+        {{no|denies}} {{|any|known|recent}} {{sick|ill}} contacts
+        {{denies|denied}} {{|that}} {{he|she}} {{has|had}}
         {{unlikely|less likely}} {{to be|to have|to represent}}; {{argues|argue}} against
     """,
     Role.NEGATES_PREVIOUS: f"""
@@ -81,8 +89,9 @@ _NEGATION = {
         {{|has|have|had|is|has since|now}} {{|completely|fully}} resolved; unlikely; doubtful
         {{came back|returned|test|tests|testing|screen|workup|swab|pcr|serology|all}} negative
         {{non reactive|nonreactive|undetectable}}; {{not|less}} likely; not suspected
-        has not recurred
-        {{has|have}} {{cleared|subsided|disappeared|gone}}; {{is|are}} gone; went away
+        has not recurred; {_BE} {{unrevealing|nondiagnostic}}
+        {{has|have}} {{|now|since|completely|fully}} {{cleared|subsided|disappeared|gone|abated}}
+        {{is|are}} {{|now|completely}} gone; went away
     """,
     Role.NEGATING_PREFIX: "non",
     Role.NEGATING_SUFFIX: "free; negative; neg; -ve; absent; excluded",
@@ -102,14 +111,15 @@ _NEGATION = {
         {become|became|know of|suffered from}
         {develop|developed|cause|caused|find|found|identify|detect|appreciate|observe|hear|elicit}
         {suggest|support|confirm|indicate|represent|suspect|meet criteria for|carry|sustain}
-        {consistent|compatible|diagnosed|associated|present|presented|bothered} with; c/w; told
+        {consistent|compatible|associated|present|presented|bothered} with; c/w; told
+        {diagnosed|dx|dx'd|dxd} {with|w}
         {suggestive|indicative|typical|diagnostic} of; {concerning|suspicious|positive} for
         {accompanied|complicated|bothered} by; in; {due|related|secondary} to; look like
     """,
     Role.TAKING_VERB: """
         {take|takes|taken|took|taking|use|uses|used|using|try|tried|receive|received|receiving}
         {start|started|starting|restart|restarted|resume|begin|begun|initiate|initiated} {|on}
-        {|stay|put|placed} on
+        {|stay|put|placed|go|go back} on; {cover|approve|authorize}
         {give|given|prescribe|prescribed|administer|administered|add|get|got|have|had}
         {fill|filled|refill|pick up|picked up|afford|tolerate|need|require|required|want}
         {recommend|recommended|continue|pursue}; treated with; interested in
@@ -139,16 +149,20 @@ _NEGATION = {
     Role.STARTS_CLAUSE: """
         he; she; they; we; i; patient; pt; there {is|are|was|were}; has; with; w; on; now; known
         mild; mildly; moderate; some; slight; trace; minimal; occasional; stable; ongoing; likely
+        {showed|shows|showing|revealed|reveals|demonstrated}; incidental; {notable|significant} for
     """,
     Role.AFFIRMS_PREVIOUS: """
         {|is|are|was|remains} {|well|poorly|much} {controlled|stable|improved|improving|better}
         {|is|are|was|remains} {worse|worsening|unchanged|ongoing|uncontrolled|managed|treated}
+        pos; positive
+        {|is} at {goal|target|baseline}; {|is} {|the} likely {cause|culprit}; suspected; recurred
         persists; continues; x; since; {|was} {started|continued|increased|given|added}
     """,
     Role.YES: "yes; y; positive; pos; present; true; endorses; admits",
     Role.NO: """
         no; n; none; negative; neg; absent; denies; denied; never; nil; nope; false; 0
         not present; none {seen|known|reported|noted}; {patient|pt} denies; no history
+        denied by {patient|pt}
     """,
 }
 
@@ -156,6 +170,7 @@ _DRUGS = {
     Role.NOT_TAKEN_NEXT: """
         {hold|holding|held|withhold|withholding|withheld}; {hold|holding|held} off {|on}; off
         {stop|stopped|stopping|discontinue|discontinued|discontinuing|quit|d/c|d/c'd|dc'd}
+        self {stopped|discontinued|d/c'd|dc'd}
         {avoid|avoids|avoiding|avoided|defer|deferred|deferring}; {avoidance|refusal|out} of
         {refuse|refusing|decline|declining}; {contraindication|contraindications} {to|for}
         {advised|advise|recommend|recommended|decided} against; {poor candidate|ineligible} for
@@ -165,6 +180,7 @@ _DRUGS = {
     """,
     Role.NOT_TAKEN_PREVIOUS: """
         contraindicated; on hold; held; withheld; stopped; discontinued; d/c'd; dc'd; avoided
+        d/c {2/2|d/t|due to|secondary to|because|for|by}
         deferred; declined; refused; denied by; naive; {was|is} denied
         not {|be|been|yet} {started|given|taken|used|filled|prescribed|administered|tolerated}
         not {an option|indicated|recommended|appropriate|advised|covered|needed|required|safe}
@@ -176,12 +192,15 @@ _DRUGS = {
         {option|options|alternative|alternatives|possibility}; interested in; candidate for
         {could|may|might|would} {|also} {try|trial|start|add|need|require|benefit from|switch to}
         {allergic|allergy|allergies|intolerant|intolerance|anaphylaxis} {to|of}
-        {reluctant|hesitant} {to|about}
+        {reluctant|hesitant} {to|about}; {r/b|r/b/a|risks and benefits|pros and cons} of
+        next {step|option|line|choice}
     """,
     Role.CONSIDERED_PREVIOUS: """
         allergy; allergies; allergic; intolerance; intolerant; {is|as|remains|would be} an option
         {|was|were|is being|may be|could be|can be|will be} {discussed|offered|considered}
     """,
+    # After a condition, as in "if no better will add prednisone", the drug is only planned.
+    Role.PLANNED_NEXT: "{will|would|can|then} {add|start|begin|try|give|prescribe|switch to}",
     # A drug that follows one of these is in use, whatever trigger came before.
     Role.IN_USE: f"""
         {{continue|continues|continued|continuing|cont|resume|resumed|restart|restarted|refilled}}
@@ -207,7 +226,7 @@ _DRUGS = {
         {level|levels|concentration|concentrations} of
     """,
     Role.MEASURED_PREVIOUS: """
-        {|serum|plasma|blood} {level|levels|lvl|concentration|concentrations}; assay; panel
+        {|serum|plasma|blood} {level|levels|lvl|concentration|concentrations}; assay; panel; trough
         {saturation|sat|sats|studies|clearance|excretion|deficiency|deficient|resistance}
     """,
     Role.LINKS_RESULT: "is; was; were; of; at; to; today; now; remains; came back; slightly",
@@ -250,7 +269,9 @@ _PEOPLE = {
         {bring|brings|brought|call|calls|called|calling|phoned|here|present|at bedside|accompanies}
         {give|gives|gave|given|giving|administer|administers|administered|administering|injects}
         {apply|applies|applied|applying|manage|manages|managing|help|helps|assists|supervises}
-        {fills|sets up|picked up|bought|crushes|handles|reminds|dispenses|puts}
+        {fills|filling|sets up|setting up|picked up|bought|handles|reminds|dispenses|puts|putting}
+        {crushes|crushing|mixes|mixing|alternates|alternating|injecting|dosing|treating|helping}
+        {draws|drew|drawing} up; {measures|prepares|organizes|keeps track of|oversees|monitors}
         {agree|agrees|agreed|consented|declined|declines|refused|educated|counseled|instructed}
         {advised|informed|taught|aware|understands|updated|makes sure|ensures|drives|drove|tried}
     """,
@@ -283,6 +304,7 @@ _TIME = {
     # These are about conditions: the drug of "monitor for bleeding on warfarin" is in use.
     Role.RISK_NEXT: """
         {return|call|come back|watch|watching|monitor|monitoring|monitored|look out} {|also} for
+        {go to|return to|present to|seek} {|the} {er|ed|emergency room|urgent care|care} for
         {return|call|seek medical attention|seek care} {|also} {with|for} any; precautions {|for}
         {screen|screened|screening|surveillance} {|colonoscopy|mammogram|test|exam|ct|labs} for
         {evaluate|evaluation|eval|assess|look|looking|check|test|tested|testing|observe} for
@@ -290,7 +312,7 @@ _TIME = {
         {risk|risks|chance|possibility|danger|fear|afraid} {of|for}; risk factors for
         {risks|complications} {include|including|such as}; prevent; preventing; avoid; prevention of
         {prophylaxis|ppx|vaccinated|vaccine|vaccination|immunized|protect} {for|against}
-        {may|can|could|might} {cause|lead to|develop}; {exposure|exposed} to
+        {may|can|could|might} {cause|lead to|develop|get}; {exposure|exposed} to
         {side|adverse} effects {include|including|such as|like}; {potential|possible} side effects
         {warned|warning|cautioned} {about|of|for|regarding|that}; warning signs
         {educated|counseled|counselled|taught|reviewed|discussed} {|on|about} {signs|symptoms} of
