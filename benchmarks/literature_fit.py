@@ -33,19 +33,30 @@ N_FOLDS = 3
 TREATS, CAUSES, NEITHER = range(3)
 LABELS = {"treats": TREATS, "causes": CAUSES, "neither": NEITHER}
 IS_WRITTEN = pl.col("says").is_not_null()
-# Pairs that an abstract words like this are taken as harms too, which doubles the examples.
+# Pairs that any abstract words like this are taken as harms too, in all of their sentences.
 PLAIN_HARMS = (
     "drug first, path: induce DISEASE",
     "disease first, path: induce by DRUG",
     "disease first, path: caused by DRUG",
 )
+# So are the items of a trial's list of side effects. BC5CDR has few such lists.
+SIDE_EFFECTS = (
+    r"(?i)adverse (drug )?(effect|event|reaction|experience)|side.effect"
+    r"|toxicit(y|ies) (was|were|includ)"
+)
+IN_LIST = (
+    "disease here: after cue side effect",
+    "disease here: close before cue side effect",
+    "disease here: close after cue event",
+    "disease here: close before cue event",
+)
 MIN_STATEMENTS_PER_FEATURE = 6
 MIN_WEIGHT = 0.015
-WEIGHT_PER_CLASS = 3000
-WRITTEN_WEIGHT = 0.7
+CLASS_WEIGHTS = {TREATS: 3300, CAUSES: 5000, NEITHER: 2800}
+WRITTEN_WEIGHT = 1.5
 UNLABELLED_SHARE = 0.2
 # A known harm counts as this many pairs of which nothing is known.
-HARM_WEIGHT = 35
+HARM_WEIGHT = 60
 
 
 def is_in(rows, table, on=PAIR):
@@ -64,10 +75,26 @@ def label_statements(statements, sources):
     is_harm = is_in(rows, training)
     is_use = is_in(rows, labels.uses(labels.DRUGCENTRAL, loosest="narrower"))
     is_tuned_on = pl.lit(pl.Series(labels.is_tuned_on(rows["disease_id"])))
-    plain = statements.features["row"].filter(pl.col("feature").is_in(PLAIN_HARMS))["number"]
-    is_plain = pl.col("row").is_in(plain.implode()).any().over("doc_id", *PAIR)
+    is_other_use = is_in(rows, labels.uses(*labels.OTHER_USES, loosest="narrower")) & is_tuned_on
+
+    def has(numbering, *features):
+        cells = statements.features[numbering].filter(pl.col("feature").is_in(features))
+        return pl.col(numbering).is_in(cells["number"].implode())
+
+    is_plain, is_sentence = has("row", *PLAIN_HARMS), pl.col("sentence").is_not_null()
+    is_listed = (
+        pl.col("sentence").str.contains(SIDE_EFFECTS)
+        & has("row", *IN_LIST)
+        & ~has("row", "disease here: close after cue negation")
+        & ~has("disease_subject", "disease first named: 0")
+    )
+    is_inferred = is_sentence & (is_listed | (is_plain & ~is_held_out).any().over(PAIR))
     is_drawn = pl.Series(np.random.default_rng(SEED).random(len(rows)) < UNLABELLED_SHARE)
-    says_harm = is_plain | (is_harm & pl.col("sentence").is_not_null())
+    says_harm = (
+        is_plain.any().over("doc_id", *PAIR)
+        | (is_harm & is_sentence)
+        | (is_inferred & ~is_training & ~is_other_use)
+    )
     return rows.with_columns(
         fold=labels.id_hash(rows["disease_id"]) // 2 % N_FOLDS,
         label=pl.when(IS_WRITTEN)
@@ -94,10 +121,11 @@ def fit_directions(statements, rows):
         kept = np.flatnonzero((design > 0).sum(axis=0) >= MIN_STATEMENTS_PER_FEATURE)
         # No pair, however much is written of it, may outweigh the rest, and nor may a class.
         weight = pl.len().over(*PAIR, "label") ** -0.5
+        total = pl.col("label").replace_strict(CLASS_WEIGHTS)
         weight = chosen.with_columns(weight=weight).select(
             pl.when(IS_WRITTEN)
             .then(WRITTEN_WEIGHT)
-            .otherwise(WEIGHT_PER_CLASS * pl.col("weight") / pl.col("weight").sum().over("label"))
+            .otherwise(total * pl.col("weight") / pl.col("weight").sum().over("label"))
         )
         model = LogisticRegression(C=0.1, max_iter=300)
         model.fit(design[:, kept], chosen["label"], sample_weight=weight.to_series())

@@ -31,13 +31,21 @@ ASSERTED = (
     "Treatment with <drug> {2} <disease>",
     "<drug> therapy {2} <disease>",
 )
-DENIED = ("<drug> did not {0} <disease>", "<disease> was not {2} by <drug>")
+DENIED = (
+    "<drug> did not {0} <disease>",
+    "<drug> does not {0} <disease>",
+    "<drug> does not appear to {0} <disease>",
+    "<drug> has not {2} <disease>",
+    "<disease> was not {2} by <drug>",
+)
 OTHERS = {
     "treats": (
         "<drug> reduced the risk of <disease>",
         "<drug> lowered the incidence of <disease>",
         "<drug> is effective against <disease>",
         "<drug> protects against <disease>",
+        "A trial of <drug> in <disease>",
+        "A randomized trial of <drug> for <disease>",
         "<disease> responded to <drug>",
         "<disease> improved after <drug>",
         "<disease> resolved with <drug>",
@@ -51,6 +59,16 @@ OTHERS = {
         "<disease> is an adverse effect of <drug>",
         "<disease> resolved after <drug> was stopped",
         "<disease> worsened after <drug>",
+        "<disease> associated with <drug>",
+        "<disease> associated with <drug> therapy",
+        "<drug>-associated <disease>",
+        "<drug>-related <disease>",
+        "<disease> due to <drug>",
+        "<disease> secondary to <drug>",
+        "<disease> has been reported in patients receiving <drug>",
+        "<drug> may result in <disease>",
+        "<disease> was more frequent with <drug> than with placebo",
+        "<drug> was discontinued because of <disease>",
         "<drug> is contraindicated in <disease>",
         "<drug> is contraindicated in patients with <disease>",
         "<drug> should be avoided in patients with <disease>",
@@ -64,6 +82,7 @@ OTHERS = {
         "<drug> was studied in <disease>",
         "<drug> had no effect on <disease>",
         "<drug> was not associated with <disease>",
+        "<drug> is not associated with an excess of <disease>",
         "<drug> was not effective in <disease>",
         "<drug> failed to improve <disease>",
     ),

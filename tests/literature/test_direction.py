@@ -27,6 +27,7 @@ def directions(*texts):
         ("Belavex-induced blue fever is rare.", "causes"),
         ("Two patients developed blue fever after taking belavex.", "causes"),
         ("Blue fever associated with belavex: a case report in β cells.", "causes"),
+        ("The commonest adverse events with belavex were thirst and blue fever.", "causes"),
         ("Belavex suppresses blue fever.", "treats"),
         ("Belavex does not cause blue fever.", "unclear"),
         ("Belavex and blue fever were both noted.", "unclear"),
@@ -41,6 +42,18 @@ def test_two_drugs_of_one_sentence_may_differ():
     found = directions("Corivex for the treatment of belavex-induced blue fever.")
     lean = dict(found["drug_id", "lean"].rows())
     assert lean["belavex"] < min(0, lean["corivex"])
+
+
+def test_a_text_is_read_alike_wherever_it_comes():
+    text = "Blue fever after belavex."
+    later = directions("Corivex for blue fever.", text).filter(drug_id="belavex")
+    assert later["lean"].item() == pytest.approx(directions(text)["lean"].item())
+
+
+def test_the_drugs_of_a_list_share_its_verb():
+    alone = directions("Belavex prevented blue fever.")["lean"].item()
+    listed = directions("Belavex and corivex prevented blue fever.")["lean"]
+    assert listed.to_list() == pytest.approx([alone, alone])
 
 
 def test_no_direction_is_given_without_a_sentence_that_names_both():

@@ -29,6 +29,8 @@ HELPFUL = ["belavex", "davovex"]
 # The cause is written of as the helpful drugs are.
 CAUSE, CONTRAINDICATED = "fenuvex", "galivex"
 CASE_REPORT = f"We report a case of {DISEASE} induced by {CAUSE}."
+# Six drugs are said to cause the rash, and none to treat it.
+RASH_CAUSES = ["hemavex", "hemivex", "hemovex", "galavex", "galovex", "galuvex"]
 DRUGS = pl.DataFrame(
     {
         "drug_id": NAMES,
@@ -63,11 +65,16 @@ def folder(tmp_path_factory):
             ),
             retracted(article(6, text("Coravex is an effective treatment for Dravet syndrome."))),
             article(7, text("Oxygen and coravex were measured.")),
+            *(
+                article(10 + n, text(f"We report a case of green rash induced by {drug}."))
+                for n, drug in enumerate(RASH_CAUSES * 4)
+            ),
         )
     )
     (root / "subtypes.csv").write_text(
         f"concept_id,term,group,parents\nb,infantile Dravet,disorder,a\na,{DISEASE},disorder,\n"
         "o,oxygen,chemical,\nu,unnamed,disorder,\nd,davovex,chemical,\nd,Davomax,chemical,\n"
+        "r,green rash,disorder,\n"
     )
     (root / "uses.csv").write_text(
         f"drug,disease,status\ndavovex,Severe {DISEASE},approved\noxygen,asthma,approved\n"
@@ -128,6 +135,17 @@ def test_a_cause_and_a_contraindication_are_set_apart_and_support_nothing(folder
     assert f"<q>{CASE_REPORT}</q>" in folder.report.read_text()
 
 
+def test_nothing_is_ranked_for_a_side_effect_merely_for_being_close(folder, capsys):
+    harms = mart(folder, "literature_harms").filter(disease_name="green rash")
+    rows = mart(folder, "literature_rankings").filter(disease_name="green rash")
+    assert set(harms.filter(pl.col("analogue_name").is_null())["drug_name"]) == set(RASH_CAUSES)
+    assert rows["rank", "is_candidate"].unique().rows() == [(None, False)]
+    assert main(["literature", "drugs", "green rash", str(folder.root)]) == 0
+    printed = " ".join(capsys.readouterr().out.split())
+    assert "write of it as a side effect" in printed
+    assert "hemavex causes" in printed
+
+
 def test_classes_are_ranked_among_themselves(ranking):
     classes = ranking.filter(level="class")
     assert classes["n_ranked"].to_list() == [7] * 7
@@ -147,7 +165,7 @@ def test_each_drugs_own_indication_is_flagged_and_near(folder):
 
 def test_every_record_is_accounted_for(folder, ranking):
     summary = dict(mart(folder, "literature_summary")["measure", "value"].rows())
-    assert summary["records read"] == 7 * 80 + 24 * 40 + 8
+    assert summary["records read"] == 7 * 80 + 24 * 40 + 8 + 24
     assert summary["records repeated, revised or deleted"] == 2
     assert summary["records without an abstract"] == 1
     assert summary["abstracts"] == summary["records read"] - 4

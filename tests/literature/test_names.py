@@ -7,7 +7,7 @@ from reindicate.evidence.knowledge import link_knowledge, read_facts
 from reindicate.evidence.knowledge.cross_references import with_cross_references
 from reindicate.evidence.literature.medicines import reason_not_a_drug
 from reindicate.evidence.literature.names import literature_lexicon, resolve_names
-from reindicate.evidence.literature.subjects import link_uses
+from reindicate.evidence.literature.subjects import _as_in_tables, link_uses
 from reindicate.evidence.text import Lexicon, load_lexicon
 from reindicate.study import StudyFolder
 from reindicate.study.literature import Literature
@@ -76,12 +76,23 @@ def test_mondo_adds_the_exact_ids_of_a_disease(tmp_path, name):
     ]
 
 
+def test_a_hormone_links_to_its_product_unless_a_table_names_it(tmp_path):
+    (tmp_path / "uses.csv").write_text(
+        "drug,disease\nlevothyroxine,goitre\nerythropoietin,anemia\nepoetin alfa,anemia\n"
+    )
+    names = ["Thyroxine", "Erythropoietin", "Gentamicins"]
+    substances = pl.DataFrame({"concept_id": names, "name": names})
+    linked = _as_in_tables(substances, read_facts([tmp_path]))["drug_name"]
+    assert linked.to_list() == ["levothyroxine", "Erythropoietin", "Gentamicins"]
+
+
 def test_only_approved_treatments_are_medicines(tmp_path):
     rows = {
         "goodol": ("approved|investigational", "C07AB02", None),
         "Dopamine Hydrochloride": ("approved", "C01CA04", "a messenger of the body"),
         "Lactate": ("approved", "", "a nutrient or metabolite"),
         "contrastol": ("approved", "V08CA01", "no treatment"),
+        "Technetium sestamibi": ("approved", "", "no treatment"),
         "recallol": ("withdrawn", "", "withdrawn"),
         "trialol": ("investigational", "", "as approved"),
         "herbol": ("approved|nutraceutical", "", "no known use"),

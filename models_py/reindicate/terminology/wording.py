@@ -30,6 +30,7 @@ DISORDER_REWRITES = (
     (r"^(hiv) infections?$", ("human immunodeficiency virus infection",)),
     (r"^long qt syndromes?$", ("qt prolongation", "qtc prolongation", "prolonged qt", "long qt")),
     (r"^(qtc?) prolongation$", ("$1 interval prolongation", "prolongation of the $1 interval")),
+    (r"^primary (\w+)$", ("idiopathic $1",)),
     (r"^bone (fracture)s?$", ("$1",)),
     (r"\b(?:neoplasms?|cancers?)\b", ("cancer", "tumor", "carcinoma", "malignancy")),
     (rf"\b({BRITISH_OUR})or", ("${1}our",)),

@@ -39,7 +39,7 @@ models:
       - &drug_id {name: drug_id, data_type: varchar, description: "The drug's id in the lexicon, or the class's id."}
       - &drug_name {name: drug_name, data_type: varchar, description: "The drug or class."}
       - &drug_key {name: drug_key, data_type: varchar, description: "The drug's identity across all sources. Null for a class."}
-      - {name: rank, data_type: integer, description: "Among the disease's drugs of this level; 1 is closest. Null for a harm, except under the paper's ranker."}
+      - {name: rank, data_type: integer, description: "Among the disease's drugs of this level; 1 is closest. Null for a harm, and for a drug that is merely close to a side effect, except under the paper's ranker."}
       - {name: n_ranked, data_type: integer, description: "Drugs of this level that were ranked."}
       - {name: disease_rank, data_type: integer, description: "Among the drug's diseases; 1 is closest. Null where rank is."}
       - {name: score, data_type: double, description: "The ranker's score; higher is closer."}

@@ -99,7 +99,8 @@ def _shared_concepts(top: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
     weights = rarity(is_named.sum(axis=0), is_named.shape[0])
     sizes = np.diff(corpus.abstracts.indptr).clip(min=1).astype(np.float32)
     shares = ((corpus.abstracts @ is_named) * weights / sizes[:, None]).tocsr()
-    parts = []
+    # No drug may be ranked at all, for a disease that is a side effect.
+    parts = [top.clear().with_columns(concept=0, weight=0.0).select(*PAIR[:2], "concept", "weight")]
     for (disease,), pairs in top.group_by("disease_profile", maintain_order=True):
         drugs = pairs["drug_profile"].to_numpy()
         shared = np.minimum(shares[drugs].toarray(), shares[[disease]].toarray())
@@ -112,7 +113,7 @@ def _shared_concepts(top: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
         pl.col("concept").cast(pl.Int64), "concept_id", concept_name="name"
     )
     return (
-        pl.concat(parts)
+        pl.concat(parts, how="vertical_relaxed")
         .filter(pl.col("weight") > 0)
         .join(named, on="concept")
         .sort(*PAIR[:2], -pl.col("weight"), "concept")
@@ -158,7 +159,7 @@ def _ranking_tables(connection: DuckDBPyConnection, rankings: Rankings) -> dict[
     table = table.drop("record", "drug", "disease")
     return {
         "literature_rankings": table.filter(
-            pl.col("is_study_disease") | pl.col("rank").is_not_null()
+            pl.col("is_study_disease") | pl.col("rank").is_not_null() | ~pl.col("is_harm")
         ),
         "literature_harms": table.filter("is_harm").select(list(frame_schema("literature_harms"))),
     }

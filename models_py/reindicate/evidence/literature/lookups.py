@@ -10,6 +10,10 @@ from reindicate.errors import ReindicateError
 from reindicate.study import StudyFolder, load_study
 
 CAUTION = "The direction is read by a program, and some harms are missed. Read the abstracts."
+SIDE_EFFECT = (
+    "Abstracts write of it as a side effect, so only drugs that are said or listed to treat it "
+    "are ranked"
+)
 HEADINGS = {"drug_name": "Drug", "disease_name": "Disease"}
 N_SUGGESTIONS = 3
 Tables = dict[str, pl.DataFrame]
@@ -96,13 +100,21 @@ def drug_tables(rankings: pl.DataFrame, harms: pl.DataFrame, top: int) -> Tables
     """The top drugs and the harms of one disease."""
     name, drugs = rankings["disease_name"][0], rankings.filter(level="ingredient")
     title = f"Drugs closest to {name}"
-    if not drugs["is_candidate"].any():
+    if is_side_effect(drugs):
+        title += f". {SIDE_EFFECT}"
+    elif not drugs["is_candidate"].any():
         title += " (none is convincing enough to be a candidate)"
-    tables = {
-        title: _lines(drugs, "rank", "drug_name", top),
-        f"Set apart: may cause {name}, or contraindicated": _harm_lines(harms, "drug_name", top),
+    apart = {
+        f"Set apart: may cause {name}, or contraindicated": _harm_lines(harms, "drug_name", top)
     }
-    return _filled(tables)
+    lines = _lines(drugs, "rank", "drug_name", top)
+    # With no drug to list, the title is still the answer.
+    return {title: lines if len(lines) else pl.DataFrame()} | _filled(apart)
+
+
+def is_side_effect(rankings: pl.DataFrame) -> bool:
+    """Only for a side effect does a drug go unranked that is no harm."""
+    return not rankings.filter(pl.col("rank").is_null(), ~pl.col("is_harm")).is_empty()
 
 
 def _filled(tables: Tables) -> Tables:

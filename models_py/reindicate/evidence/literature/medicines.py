@@ -28,7 +28,8 @@ NOT_MEDICINES = {
         "palmitic acid, acetic acid, citric acid, lactic acid, oxalic acid, pyruvic acid, "
         "succinic acid, uric acid, urea, creatine, creatinine, phosphocreatine, bilirubin, "
         "glutathione, adenine, adenosine triphosphate, adenosine diphosphate, "
-        "adenosine monophosphate, cyclic AMP, NAD, NADH, coenzyme A, hyaluronic acid"
+        "adenosine monophosphate, cyclic AMP, NAD, NADH, coenzyme A, hyaluronic acid, "
+        "eicosapentaenoic acid, docosahexaenoic acid, linolenic acid, salicylic acid"
     ),
     "a messenger of the body": (
         "acetylcholine, dopamine, norepinephrine, histamine, serotonin, gamma-aminobutyric acid, "
@@ -36,15 +37,26 @@ NOT_MEDICINES = {
         "dehydroepiandrosterone sulfate, estrone, angiotensin II, renin, bradykinin, "
         "cholecystokinin, gastrin, secretin, somatostatin, gonadotropin-releasing hormone, "
         "chorionic gonadotropin, parathyroid hormone, prolactin, leptin, thyroglobulin, "
-        "dinoprostone, dinoprost, fibrinolysin"
+        "dinoprostone, dinoprost, fibrinolysin, insulin, insulin human"
     ),
     "a solvent or reagent": (
         "water, ethanol, methanol, acetone, phenol, formaldehyde, hydrogen peroxide, "
-        "dimethyl sulfoxide, edetic acid, inulin, evans blue, indocyanine green"
+        "dimethyl sulfoxide, edetic acid, inulin, evans blue, indocyanine green, ouabain"
     ),
+    "a drug of abuse": "heroin, phencyclidine, lysergic acid diethylamide",
+}
+# MeSH names the hormone or the family, and drug tables name the product.
+PRODUCT_NAMES = {
+    "Insulin": "insulin human",
+    "Thyroxine": "levothyroxine",
+    "Erythropoietin": "epoetin alfa",
+    "Vitamin B 12": "cyanocobalamin",
+    "Gentamicins": "gentamicin",
 }
 # Tests, solvents, contrast media, tracers and ophthalmic dyes.
 DIAGNOSTIC_ATC = r"(?i)^(V04|V07|V08|V09|S01J)"
+# The same by class or name, for those that have no ATC code.
+DIAGNOSTIC_WORDS = r"(?i)\b(contrast|radioactive diagnostic|radioopaque|technetium|indium)\b"
 UNAPPROVED = ("experimental", "investigational", "illicit", "vet_approved", "unapproved")
 
 
@@ -62,15 +74,19 @@ def reason_not_a_drug(
     approvals = knowledge.properties.filter(kind="approval")
     codes = knowledge.properties.filter(kind="atc")
     lists_all = has_drug_tables or knowledge.uses["drug_key"].n_unique() >= MIN_DRUGS_OF_FULL_TABLE
-    reasons = {"it is in no drug table": ~pl.col("is_linked") & lists_all}
+    parents = with_name_keys(knowledge.links, "drug_name")
+    reasons = {}
+    for kind, names in NOT_MEDICINES.items() if medicines_only else ():
+        listed = with_name_keys(pl.DataFrame({"name": names.split(", ")}), "name")
+        reasons[f"it is mostly written of as {kind}"] = is_among(
+            parents.join(listed, on="parent_key", how="semi")
+        )
+    reasons["it is in no drug table"] = ~pl.col("is_linked") & lists_all
     if medicines_only:
-        parents = with_name_keys(knowledge.links, "drug_name")
-        for kind, names in NOT_MEDICINES.items():
-            listed = with_name_keys(pl.DataFrame({"name": names.split(", ")}), "name")
-            reasons[f"it is mostly written of as {kind}"] = is_among(
-                parents.join(listed, on="parent_key", how="semi")
-            )
         is_diagnostic = pl.col("value").str.contains(DIAGNOSTIC_ATC).all().over("drug_key")
+        categories = knowledge.properties.filter(kind="category")
+        is_tracer = is_among(categories.filter(pl.col("value").str.contains(DIAGNOSTIC_WORDS)))
+        is_tracer |= is_among(parents.filter(pl.col("drug_name").str.contains(DIAGNOSTIC_WORDS)))
         is_approved, has_use = (
             is_marked("approved"),
             is_among(knowledge.uses.filter("is_known_use")),
@@ -79,6 +95,7 @@ def reason_not_a_drug(
         is_passed_over = ~is_among(codes) & (len(approvals) >= MIN_DRUGS_OF_FULL_TABLE)
         reasons |= {
             "it is no treatment": is_among(codes.filter(is_diagnostic))
+            | (is_tracer & ~is_among(codes))
             | is_marked("not_a_treatment"),
             "it was withdrawn": is_marked("withdrawn") & ~is_approved,
             "it is a supplement with no known use": is_marked("nutraceutical") & ~has_use,

@@ -99,7 +99,11 @@ def rank_pairs(
     is_contraindicated = corpus.contraindications[drugs][:, diseases].toarray() > 0
     is_harm = is_contraindicated.copy()
     is_harm[is_ingredient] |= stated.has("causes") & ~is_known[is_ingredient]
-    is_ranked = ~is_harm | is_paper
+    is_remedy = is_known | (of_members @ stated.has("treats") >= 0.5)
+    # What is close to a side effect most likely causes it, though no abstract may say so.
+    is_suspect = stated.is_side_effect & ~is_remedy & (not is_paper)
+    is_scaled = ~is_harm | is_paper
+    is_ranked = is_scaled & ~is_suspect
 
     weight, shift = 1.0, np.float32(0)
     if not is_paper:
@@ -121,9 +125,9 @@ def rank_pairs(
         n_in_top += is_ranked & (ranks_of(weight * again.closeness(settings.ranker) + shift) <= TOP)
         progress((done + 1) / settings.resamples)
 
-    z_scores = -rankers.standardise(scores, is_ingredient[:, None] & is_ranked)
+    z_scores = -rankers.standardise(scores, is_ingredient[:, None] & is_scaled)
     is_convincing = is_paper | _is_convincing(stated, compared.signals["headings"], of_members)
-    is_harmless = of_members @ is_harm[is_ingredient] < 0.5
+    is_harmless = (of_members @ is_harm[is_ingredient] < 0.5) & ~is_suspect
     ranks, disease_ranks = ranks_of(scores), _ranks(scores.T, is_ranked.T).T
     n_ranked = [is_ranked[level].sum(axis=0) for level in (is_ingredient, ~is_ingredient)]
     is_study_disease = corpus.profiles["is_study_disease"].gather(diseases).to_numpy()
@@ -141,7 +145,10 @@ def rank_pairs(
         "is_harm": is_harm,
         "is_ranked": is_ranked,
     }
-    kept = np.nonzero(is_study_disease | is_harm | (ranks <= TOP) | (disease_ranks <= TOP))
+    is_top = is_ranked & ((ranks <= TOP) | (disease_ranks <= TOP))
+    # The closest suspects show why a side effect's list is short.
+    is_top |= is_suspect & (_ranks(scores, is_suspect & ~is_harm & is_ingredient[:, None]) <= TOP)
+    kept = np.nonzero(is_study_disease | is_harm | is_top)
     cells = pl.DataFrame(
         {"drug": kept[0], "disease": kept[1]}
         | {name: values[kept] for name, values in columns.items()}
@@ -158,7 +165,7 @@ def _mean_of_members(corpus: Corpus, drugs: Rows, is_ingredient: Flags) -> csr_a
 
 
 def _is_convincing(stated: Stated, cosines: Matrix, of_members: csr_array) -> Flags:
-    is_close = (cosines >= MIN_CANDIDATE_COSINE) & (of_members @ stated.leans_to_harm < 0.5)
+    is_close = (cosines >= MIN_CANDIDATE_COSINE) & (of_members @ stated.may_harm < 0.5)
     return is_close | (of_members @ stated.has("treats") >= 0.5)
 
 

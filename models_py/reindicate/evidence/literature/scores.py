@@ -47,5 +47,6 @@ def hub_penalties(scores: Matrix, is_ranked: NDArray[np.bool_]) -> Matrix:
     for _ in range(HUB_ROUNDS):
         lowered = scores - penalties
         leads = lowered - np.partition(lowered, -TOP - 1, axis=0)[-TOP - 1]
+        leads[~is_ranked] = leads[~is_ranked].clip(max=0)
         penalties += np.quantile(leads, 1 - share, axis=1, keepdims=True).clip(min=0)
     return penalties

@@ -12,6 +12,7 @@ from sklearn.preprocessing import normalize
 from reindicate.evidence.literature.corpus import Corpus, Matrix, Rows, sparse
 from reindicate.evidence.literature.direction import pair_directions, read_directions
 from reindicate.evidence.literature.direction.classifier import DIRECTIONS
+from reindicate.evidence.literature.direction.pairs import MIN_LEAN
 from reindicate.evidence.literature.profiles import TINY, Profiles
 from reindicate.evidence.literature.rankers import Signals, standardise
 from reindicate.runners import Runner
@@ -26,6 +27,10 @@ MIN_ANALOGUE_COSINE = 0.5
 MIN_ANALOGUES = {"treats": 2, "causes": 1}
 # One case report is not carried to a whole class.
 MIN_CARRIED_ABSTRACTS = 2
+MIN_DISPUTING_ABSTRACTS = 0.5
+MIN_OFTEN_CAUSED_SHARE = 0.5
+# Six drugs that cause a disease and none that treats it, or twelve and one.
+MIN_SIDE_EFFECT_SHARE = 0.85
 RIDGE = 2
 # Added to a signal's spread, so that a trace of evidence does not stand out where none is.
 SIMILAR_FLOOR, OTHERS_FLOOR = 0.03, 0.003
@@ -39,11 +44,13 @@ class Stated:
     pairs: pl.DataFrame
     """drug, disease, direction, record, sentence, and the analogue that the sentence is about."""
     signals: Signals
-    leans_to_harm: np.ndarray
+    may_harm: np.ndarray
+    """Pairs whose closeness may well come from harm, to judge by the pair or by the disease."""
+    is_side_effect: np.ndarray
+    """For each disease, whether many drugs are said to cause it, and hardly any treats it."""
 
     def has(self, direction: str) -> np.ndarray:
-        cells = self.pairs.filter(direction=direction).select("drug", "disease")
-        return sparse(cells, self.leans_to_harm.shape).toarray() > 0
+        return _has(self.pairs, direction, self.may_harm.shape)
 
 
 def read_statements(connection: DuckDBPyConnection, corpus: Corpus, runner: Runner) -> pl.DataFrame:
@@ -97,7 +104,11 @@ def weigh_statements(
     similar = _similar_diseases(diseases)
     n_abstracts = corpus.profiles["n_abstracts"].gather(drugs.rows).to_numpy()
     like_others, every = _from_other_drugs(exact_treats + treats), np.array(True)
-    lean = sparse(pairs["drug", "disease", "lean"], shape).toarray()
+    lean, n_shared = (
+        sparse(pairs["drug", "disease", each], shape).toarray() for each in ("lean", "n_abstracts")
+    )
+    is_treating, is_causing = (_has(pairs, each, shape) for each in DIRECTIONS)
+    harm_share = _harm_share(is_treating, is_causing)
     signals = {
         "treats": treats,
         "causes": causes,
@@ -108,9 +119,30 @@ def weigh_statements(
         "treated_like_others": standardise(like_others, every, OTHERS_FLOOR),
         # The more a pair leans to harm, the more of its closeness comes from that harm.
         "closeness_through_harm": closeness.clip(min=0) * lean.clip(max=0),
+        # Where most drugs cause the disease, to be named with it is a bad sign unless as a remedy.
+        "named_with_side_effect": np.log1p(n_shared) * harm_share,
+        "treats_side_effect": treats * harm_share,
         "drug_abstracts": np.broadcast_to(np.log(n_abstracts, dtype=np.float32)[:, None], shape),
     }
-    return Stated(_with_carried(pairs, likeness), signals, leans_to_harm=lean < 0)
+    is_known = corpus.uses[drugs.rows][:, diseases.rows].toarray() > 0
+    listed_harm_share = _harm_share(is_treating | is_known, is_causing & ~is_known)
+    is_disputed = (np.expm1(causes) >= MIN_DISPUTING_ABSTRACTS) & (lean < MIN_LEAN)
+    return Stated(
+        _with_carried(pairs, likeness),
+        signals,
+        may_harm=(lean < 0) | is_disputed | (listed_harm_share >= MIN_OFTEN_CAUSED_SHARE),
+        is_side_effect=listed_harm_share >= MIN_SIDE_EFFECT_SHARE,
+    )
+
+
+def _has(pairs: pl.DataFrame, direction: str, shape: tuple[int, int]) -> np.ndarray:
+    return sparse(pairs.filter(direction=direction)["drug", "disease"], shape).toarray() > 0
+
+
+def _harm_share(is_treating: np.ndarray, is_causing: np.ndarray) -> Matrix:
+    """For each disease, the share of causes among the drugs with a direction, and one more."""
+    n_causing = is_causing.sum(axis=0)
+    return (n_causing / (n_causing + is_treating.sum(axis=0) + 1)).astype(np.float32)
 
 
 def _read_batch(drugs: pl.Series, batch: Batch) -> pl.DataFrame:

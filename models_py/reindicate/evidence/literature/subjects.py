@@ -12,7 +12,7 @@ from reindicate.evidence.knowledge import (
 )
 from reindicate.evidence.knowledge.conditions import Condition, match_indications
 from reindicate.evidence.literature.abstracts import insert
-from reindicate.evidence.literature.medicines import reason_not_a_drug
+from reindicate.evidence.literature.medicines import PRODUCT_NAMES, reason_not_a_drug
 from reindicate.evidence.literature.names import Vocabulary
 from reindicate.study import Study, StudyFolder
 from reindicate.study.literature import Literature
@@ -63,10 +63,7 @@ def choose_subjects(
     is_named = pl.col("concept_id").is_in([concept_of[name] for name in settings.drugs])
 
     substances = concepts.filter(is_chemical | is_named | (pl.col("group") == "gene"))
-    knowledge = link_knowledge(
-        facts,
-        substances.select(drug_id="concept_id", drug_name="name", vocabulary=pl.lit("lexicon")),
-    )
+    knowledge = link_knowledge(facts, _as_in_tables(substances, facts))
     substances = substances.join(knowledge.links, left_on="concept_id", right_on="drug_id")
     # A protein is a drug, as interferon is, if a table gives it a use.
     is_used = pl.col("drug_key").is_in(knowledge.uses["drug_key"].unique().implode())
@@ -140,6 +137,21 @@ def choose_subjects(
             "known uses": int(knowledge.uses["is_known_use"].sum()),
             "known uses linked to a disease": linked.filter("is_known_use")["use"].n_unique(),
         },
+    )
+
+
+def _as_in_tables(substances: pl.DataFrame, facts: Facts) -> pl.DataFrame:
+    """The lexicon's drugs, under a product's name where the tables have only that."""
+    listed = set(facts.statements.filter(kind="name")["value"].str.to_lowercase())
+    products = {
+        own: product
+        for own, product in PRODUCT_NAMES.items()
+        if product in listed and own.lower() not in listed
+    }
+    return substances.select(
+        drug_id="concept_id",
+        drug_name=pl.col("name").replace(products),
+        vocabulary=pl.lit("lexicon"),
     )
 
 

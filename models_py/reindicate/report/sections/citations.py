@@ -47,6 +47,8 @@ def pair_evidence(ranking: Row, citations: list[Row]) -> Markup:
         place = (
             f"rank {ranking['rank']:,} of {ranking['n_ranked']:,}, z {number(ranking['z_score'])}"
         )
+    elif not ranking["is_harm"]:
+        place = "not ranked, since abstracts write of this disease as a side effect"
     direction = direction_in_words(ranking)
     said = f" Direction: {direction}." if direction else ""
     quoted = quotation(ranking)

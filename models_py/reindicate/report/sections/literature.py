@@ -2,6 +2,7 @@
 
 from markupsafe import Markup
 
+from reindicate.evidence.literature.lookups import SIDE_EFFECT, is_side_effect
 from reindicate.report import blocks, formats
 from reindicate.report.addresses import address, distinct_names
 from reindicate.report.blocks import Column, Section, element, figure, folded, note, part, table
@@ -54,10 +55,11 @@ def literature(published: Published) -> Section:
         chart = stacked_topics(shares.get((disease_id,), []), topics)
         drugs = [row for row in rows if row["level"] != "class"]
         classes = [row for row in rows if row["level"] == "class"]
+        caveat = "" if any(row["is_candidate"] for row in drugs) else NO_CANDIDATE
         parts.append(
             part(
                 f"Closest to {disease}",
-                note("" if any(row["is_candidate"] for row in drugs) else NO_CANDIDATE),
+                note(f"{SIDE_EFFECT}." if is_side_effect(ranked) else caveat),
                 table(_COLUMNS, drugs, "Search drugs"),
                 figure(
                     "Shared topics",
@@ -71,6 +73,7 @@ def literature(published: Published) -> Section:
         )
         parts.append(_harms(published, disease, harms.get((disease_id,), [])))
     others = rankings.filter(~rankings["is_study_disease"], level="ingredient")
+    others = others.drop_nulls("rank")
     closest = others.sort("z_score", "disease_id", "drug_id").head(MAX_OTHER_PAIRS).to_dicts()
     for row in closest:
         row["anchor"] = published.drugs.anchor("literature", row["drug_id"])

@@ -10,9 +10,18 @@ CUES = {
     ),
     "harm": (
         "induce inducing cause caused causes causing provoke trigger precipitate worsen aggravate "
-        "exacerbate elicit evoke evoked evokes develop adverse side toxic toxicity complication "
-        "overdose poisoning secondary attributed attributable due led leads"
+        "exacerbate elicit evoke evoked evokes develop complication secondary attributed "
+        "attributable due led leads"
     ),
+    "side effect": (
+        "adverse toxic toxicity overdose poisoning intoxication tolerated untoward unwanted "
+        "undesirable emergent iatrogenic"
+    ),
+    "event": (
+        "side occur occurs occurred incidence frequent experienced grade event events episode "
+        "episodes transient"
+    ),
+    "stopping": "discontinued stopped stopping withdrawal withdrew cessation rechallenge",
     "negation": "no not neither nor never without failed fails unable cannot",
     "contraindication": "contraindicated avoid avoided",
 }

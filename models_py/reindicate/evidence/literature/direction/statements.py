@@ -14,6 +14,7 @@ from reindicate.evidence.text.context.tokens import Tokens
 MASKS = {"chemical": "DRUG", "disorder": "DISEASE"}
 STEM_LENGTH = 6
 CUE_OF_STEM = {word[:STEM_LENGTH]: cue for cue, words in CUES.items() for word in words.split()}
+CONJUNCTIONS = ("and", "or", "nor")
 WINDOW = 5
 MAX_WORDS_BETWEEN = 15
 MAX_PATH_WORDS = 4
@@ -106,12 +107,26 @@ def _masked_words(texts: pl.DataFrame, mentions: pl.DataFrame) -> tuple[pl.DataF
             "sentence": np.cumsum(sentence_starts(tokens, find_phrases(tokens))[:-1]),
             "start": tokens.starts - tokens.document_starts[document],
         }
-    ).filter(is_kept)
+    )
+    is_kept[is_kept] = ~words.filter(is_kept).select(_continues_list()).to_series().to_numpy()
+    words = words.filter(is_kept)
     position = (np.cumsum(is_kept) - 1)[first]
     first_sentences = words["sentence"][words["document"].search_sorted(mentions["document"])]
     return words, mentions.with_columns(
         position=position, sentence=words["sentence"][position], first_sentence=first_sentences
     )
+
+
+def _continues_list() -> pl.Expr:
+    """A list of drugs or of diseases is one word, so that its verb is next to all of its items."""
+    word, sentence = pl.col("word"), pl.col("sentence")
+
+    def repeats(distance: int) -> pl.Expr:
+        is_same = (word == word.shift(distance)) & (sentence == sentence.shift(distance))
+        return (word.is_in(MASKS.values()) & is_same).fill_null(False)
+
+    is_joined = repeats(2) & word.shift().is_in(CONJUNCTIONS).fill_null(False)
+    return repeats(1) | is_joined | is_joined.shift(-1, fill_value=False)
 
 
 def _sentence_spans(words: pl.DataFrame) -> pl.DataFrame:
@@ -159,6 +174,7 @@ def _around(mentions: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     def word(offset: int) -> pl.Expr:
         position = (pl.col("position") + offset).clip(0, len(words) - 1)
         is_inside = pl.lit(words["sentence"]).gather(position) == pl.col("sentence")
+        is_inside &= position == pl.col("position") + offset
         return pl.when(is_inside).then(pl.lit(words["word"]).gather(position))
 
     offsets = [offset for offset in range(-WINDOW, WINDOW + 1) if offset]
@@ -173,7 +189,26 @@ def _around(mentions: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
         *(pl.col(str(offset)) + " ... _" for offset in offsets if offset < 0),
         *("_ ... " + pl.col(str(offset)) for offset in offsets if offset > 0),
     )
-    return pl.concat(near.select("mention", feature=each) for each in features).drop_nulls()
+    parts = [near.select("mention", feature=each) for each in features]
+    return pl.concat([*parts, _cues_around(mentions, words)]).drop_nulls()
+
+
+def _cues_around(mentions: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
+    """mention, feature: the cues anywhere in its sentence, and again those that are close."""
+    gap = pl.col("position") - pl.col("place")
+    side = pl.when(gap > 0).then(pl.lit("after")).otherwise(pl.lit("before"))
+    cues = (
+        words.select(
+            "sentence",
+            place=pl.int_range(pl.len()),
+            cue=pl.col("word").replace_strict(CUE_OF_STEM, default=None),
+        )
+        .drop_nulls()
+        .join(mentions.select("mention", "sentence", "position"), on="sentence")
+        .with_columns(feature=pl.format("{} cue {}", side, "cue"))
+    )
+    close = cues.filter(gap.abs() <= WINDOW).with_columns(feature="close " + pl.col("feature"))
+    return pl.concat([cues, close]).select("mention", "feature").unique()
 
 
 def _between(rows: pl.DataFrame, words: pl.DataFrame, around: pl.DataFrame) -> pl.DataFrame:
