@@ -25,6 +25,7 @@ BENEFIT = {
 }
 NOTHING = dict.fromkeys(["direction", "class_challenge", "lag_challenge"])
 HARM = NOTHING | {"direction": "harm", "risk_difference": 0.05}
+VAST_HARM = HARM | {"ci_lower": 0.3, "ci_upper": 0.5, "risk_ratio": 3.5, "time_course": "lasts"}
 FAILURES = sorted(verdict_model().status_meanings.keys() - {"ok"})
 CASES = [
     ({}, "candidate", "a lead, not proof"),
@@ -42,6 +43,10 @@ CASES = [
     (NOTHING | {"ci_upper": 0.02}, "no_clear_effect", "below 6.2 per 100"),
     (HARM, "harm", "better comparators"),
     (HARM | {"time_course": "fades"}, "doubtful", "Late coding"),
+    (VAST_HARM, "doubtful", "would have shown in the drug's trials"),
+    (VAST_HARM | {"ci_lower": 0.1}, "harm", "better comparators"),
+    (VAST_HARM | {"risk_ratio": 1.8}, "harm", "better comparators"),
+    (VAST_HARM | {"time_course": None}, "harm", "better comparators"),
     ({"time_course": "untested"}, "candidate", "could not be tested"),
     ({"pool_audit": "not_audited"}, "candidate", "whether its comparators are inert"),
     ({"pool_audit": "mostly_flagged"}, "doubtful", "Over half"),

@@ -54,6 +54,13 @@ doubted as (
                         || '`acute: true` on the outcome.'
             end,
             case
+                -- Only an acute outcome's finding has no time course.
+                when ci_lower > 0.2 and risk_ratio > 2.5 and time_course is not null
+                    then 'A harm this large and common would have shown in the drug''s trials. '
+                        || 'More likely it is given to people who have the outcome before it is '
+                        || 'coded.'
+            end,
+            case
                 when
                     calibration = 'screen'
                     and direction is not null
