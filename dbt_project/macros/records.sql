@@ -8,12 +8,9 @@ select
     diagnoses.person_id,
     diagnoses.claim_date as event_date,
     diagnoses.is_inpatient,
-    diagnoses.is_primary and diagnoses.position = 1 as is_primary
+    diagnoses.is_primary and diagnoses.written_code = diagnoses.first_code as is_primary
 from (
-    select
-        *,
-        unnest(diagnosis_codes) as written_code,
-        generate_subscripts(diagnosis_codes, 1) as position
+    select *, unnest(diagnosis_codes) as written_code, diagnosis_codes[1] as first_code
     from {{ ref('stg_claims') }}
     semi join {{ people }} using (person_id)
     where claim_date is not null

@@ -9,7 +9,7 @@ from reindicate.ingest.values import refusal, trimmed
 from reindicate.sql import literal
 
 DAY_ZERO = {"sas": "1960-01-01", "excel": "1899-12-30"}
-DAY_NUMBER = r"-?\d{1,6}(\.0*)?"
+DAY_NUMBER = re.compile(r"-?\d{1,6}(\.0*)?")
 UNAMBIGUOUS = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d%b%Y", "%d-%b-%Y", "%d %b %Y", "%d %B %Y"]
 UNAMBIGUOUS += ["%b %d, %Y", "%B %d, %Y", "%b %d %Y"]
 MONTH_FIRST = ["%m/%d/%Y", "%m-%d-%Y"]
@@ -94,7 +94,7 @@ def _unread(column: Column, value: str, is_stated: bool) -> str:
 def _day_numbering(column: Column, sample: Sequence[str], date_format: str | None) -> str | None:
     if date_format in DAY_ZERO:
         return date_format
-    numbers = [int(float(text)) for text in sample if re.fullmatch(DAY_NUMBER, text)]
+    numbers = [int(float(text)) for text in sample if DAY_NUMBER.fullmatch(text)]
     if (
         not any(numbers)
         or 2 * len(numbers) <= len(sample)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +55,11 @@ class RawTable:
     tabs_are_quoted: bool = True
 
     def wants(self, name: str) -> bool:
-        return any(re.fullmatch(each, name) for column in self.columns for each in column.patterns)
+        return any(pattern.fullmatch(name) for pattern in self._patterns)
+
+    @cached_property
+    def _patterns(self) -> list[re.Pattern[str]]:
+        return [re.compile(each) for column in self.columns for each in column.patterns]
 
     def missing_from(self, names: list[str]) -> list[str]:
         return [

@@ -2,6 +2,7 @@ version: 2
 
 models:
   - name: new_uses
+    config: {materialized: view}
     description: >
       Fills in the disease cohort that are a person's first of an ingredient, class or group, ever or
       after a washout. One row per person, drug and such fill.
