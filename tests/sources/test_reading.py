@@ -272,3 +272,27 @@ def test_files_are_known_by_name_folder_or_columns(tmp_path):
     load(folder)
     read = rows(folder, "select name from raw.files where source_table = 'marketscan_pharmacy'")
     assert {name for (name,) in read} == {DRUGS, *(f"claims/{name}" for name in names)}
+
+
+@pytest.mark.parametrize(
+    ("last_row", "cause"),
+    [
+        (f"1,{STATIN},2012-01-01,3o", "column daysupp holds"),
+        (f"1,{STATIN},2012-01-01", "line 5002 has 3 of the header's 4 fields"),
+    ],
+)
+def test_among_files_read_together_each_is_counted_and_the_faulty_one_named(
+    tmp_path, last_row, cause
+):
+    sizes = {f"claims/drug/drug{year}.csv": year for year in range(13, 24)}
+    files = {name: fills_on(*["2012-01-01"] * n_rows) for name, n_rows in sizes.items()}
+    folder = write_study(tmp_path, EXTRACT | files)
+    load(folder)
+    stored = "select name, count(*), n_rows from raw.marketscan_pharmacy join raw.files"
+    counted = rows(folder, f"{stored} using (file_id) where name != '{DRUGS}' group by all")
+    assert counted == [(name, n_rows, n_rows) for name, n_rows in sizes.items()]
+
+    # The fault lies beyond the rows that are sampled, in a file that is neither first nor last.
+    faulty = {"claims/drug/drug15.csv": fills_on(*["2012-01-01"] * 5000) + last_row}
+    with pytest.raises(ReindicateError, match=rf"drug15\.csv: {cause}"):
+        load(write_study(tmp_path, files | faulty))

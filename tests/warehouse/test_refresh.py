@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from reindicate.errors import ReindicateError
-from reindicate.ingest import loading, manifest
+from reindicate.ingest import batches, manifest
 from reindicate.warehouse import connect, current_build, refresh_cohorts, run_dbt, write_dbt_project
 from reindicate_flows.cli import main
 from tests.sources.deliveries import EXTRACT, PRIL, load, rows, write_files, write_study
@@ -33,11 +33,11 @@ def build_of(folder):
 def files_read(monkeypatch):
     names = []
 
-    def read_part(connection, part, *rest, read=loading.read_part):
-        names.append(part.name)
-        return read(connection, part, *rest)
+    def read_parts(connection, parts, *rest, read=batches.read_parts):
+        names.extend(part.name for part in parts)
+        return read(connection, parts, *rest)
 
-    monkeypatch.setattr(loading, "read_part", read_part)
+    monkeypatch.setattr(batches, "read_parts", read_parts)
     return names
 
 

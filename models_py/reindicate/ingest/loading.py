@@ -1,6 +1,6 @@
 """Bring the raw tables in line with the study's files or server as they now are."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -8,11 +8,10 @@ import duckdb
 
 from reindicate.errors import ReindicateError
 from reindicate.ingest import ohdsi, postgres
+from reindicate.ingest.batches import load_parts
 from reindicate.ingest.delivery import Part, find_parts
 from reindicate.ingest.layouts import Layout, read_layouts
-from reindicate.ingest.manifest import Entry, create_tables, not_loaded, signature, synchronise
-from reindicate.ingest.reading import read_part
-from reindicate.ingest.recognition import NotRead, recognise
+from reindicate.ingest.manifest import Entry, create_tables, signature, synchronise
 from reindicate.ingest.workers import Workers, read_by_workers
 from reindicate.runners import Runner
 from reindicate.study import Study, StudyFolder
@@ -46,7 +45,7 @@ def load_raw_tables(
         return
     if not source:
         for delivery in DELIVERIES:
-            synchronise(connection, delivery, {})
+            synchronise(connection, delivery, {}, lambda *_: [])
         return
     if source.format != "omop" and connection.sql(_NAMES_ATLAS).fetchall():
         raise ReindicateError(
@@ -115,30 +114,17 @@ def _load(
     date_format: str | None = None,
     workers: Workers | None = None,
 ) -> None:
-    load_part = partial(_load_part, layouts, date_format)
     reading = signature(delivery, layouts, date_format)
     signed = {signature(reading, part.name, part.stamp): part for part in parts}
-    unread = [signed[each] for each in not_loaded(connection, delivery, signed)]
-    if workers and len(unread) > 1:
-        tables = [table for layout in layouts for table in layout.tables]
-        with read_by_workers(connection, workers, load_part, tables, unread) as copy_next:
-            synchronise(connection, delivery, dict.fromkeys(signed, copy_next))
-    else:
-        loaders = {each: partial(load_part, connection, part) for each, part in signed.items()}
-        synchronise(connection, delivery, loaders)
+    load_here = partial(load_parts, layouts, date_format)
 
+    def load(unread: Sequence[Part], first_file_id: int) -> Iterator[Entry]:
+        if workers and len(unread) > 1:
+            tables = [table for layout in layouts for table in layout.tables]
+            return read_by_workers(connection, workers, load_here, tables, unread, first_file_id)
+        return load_here(connection, unread, first_file_id)
 
-def _load_part(
-    layouts: Sequence[Layout],
-    date_format: str | None,
-    connection: duckdb.DuckDBPyConnection,
-    part: Part,
-    file_id: int,
-) -> Entry:
-    found = recognise(connection, part, layouts)
-    if isinstance(found, NotRead):
-        return Entry(part.name, why_not_read=found.reason, is_needed=found.may_hold_data)
-    return Entry(part.name, found.name, read_part(connection, part, found, file_id, date_format))
+    synchronise(connection, delivery, signed, load)
 
 
 def _in_house_layout(folder: StudyFolder) -> dict[str, Layout]:

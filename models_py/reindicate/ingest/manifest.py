@@ -1,10 +1,10 @@
 """`raw.files`, the record of what the raw tables hold, by which only what changed is read again."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 import duckdb
 
@@ -29,8 +29,7 @@ class Entry:
     is_needed: bool = True
 
 
-# Loads one input's rows under the file_id that it is given.
-Loader = Callable[[int], Entry]
+Input = TypeVar("Input")
 
 
 def create_tables(connection: duckdb.DuckDBPyConnection, tables: Iterable[RawTable]) -> None:
@@ -60,18 +59,30 @@ def signature(*described: object) -> str:
 
 
 def synchronise(
-    connection: duckdb.DuckDBPyConnection, delivery: str, loaders: Mapping[str, Loader]
+    connection: duckdb.DuckDBPyConnection,
+    delivery: str,
+    inputs: Mapping[str, Input],
+    load: Callable[[Sequence[Input], int], Iterable[Entry]],
 ) -> None:
-    """Make a delivery's rows those of these inputs, which are given by their signatures."""
+    """Make a delivery's rows those of these inputs, which are keyed by their signatures.
+
+    `load` takes the new inputs and a file_id, and loads them under consecutive ids from that one.
+    """
     [(last_id,)] = connection.sql("select coalesce(max(file_id), 0) from raw.files").fetchall()
-    for known, file_id, table_name in _loaded(connection, delivery):
-        if known not in loaders:
+    loaded = connection.sql(
+        "select signature, file_id, source_table from raw.files where coalesce(delivery = ?, true)",
+        params=[delivery],
+    ).fetchall()
+    for known, file_id, table_name in loaded:
+        if known not in inputs:
             connection.execute("delete from raw.files where file_id = ?", [file_id])
             if table_name:
                 rows = f"raw.{identifier(table_name)}"
                 connection.execute(f"delete from {rows} where file_id = ?", [file_id])
-    for file_id, new in enumerate(not_loaded(connection, delivery, loaders), last_id + 1):
-        entry = loaders[new](file_id)
+    kept = {known for known, _, _ in loaded}
+    unread = [each for each in inputs if each not in kept]
+    entries = load([inputs[each] for each in unread], last_id + 1)
+    for file_id, (new, entry) in enumerate(zip(unread, entries, strict=True), last_id + 1):
         role = delivery if entry.is_needed else "ignored"
         connection.execute(
             "insert into raw.files values (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -86,21 +97,6 @@ def synchronise(
                 delivery,
             ],
         )
-
-
-def not_loaded(
-    connection: duckdb.DuckDBPyConnection, delivery: str, signatures: Iterable[str]
-) -> list[str]:
-    """Those that `synchronise` loads, in the order in which it does."""
-    loaded = {known for known, _, _ in _loaded(connection, delivery)}
-    return [each for each in signatures if each not in loaded]
-
-
-def _loaded(connection: duckdb.DuckDBPyConnection, delivery: str) -> list[tuple[Any, ...]]:
-    return connection.sql(
-        "select signature, file_id, source_table from raw.files where coalesce(delivery = ?, true)",
-        params=[delivery],
-    ).fetchall()
 
 
 @cache

@@ -1,4 +1,8 @@
-"""Read one file into its raw table, in a single pass."""
+"""Read files into their raw table, each in a single pass."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 
 import duckdb
 
@@ -11,7 +15,7 @@ from reindicate.ingest.dates import (
     day_first_signs_sql,
 )
 from reindicate.ingest.delivery import Part, scan_part
-from reindicate.ingest.files.scans import Column, Scan
+from reindicate.ingest.files.scans import Column, Scan, explained
 from reindicate.ingest.layouts import SQL_TYPES, RawColumn, RawTable
 from reindicate.sql import identifier
 
@@ -29,6 +33,18 @@ SINGLE_READERS = {
 LIST_READERS = {"codes": values.codes_sql, "integers": values.integers_sql}
 
 
+@dataclass(frozen=True)
+class _Selection:
+    """A part's rows, typed for its raw table."""
+
+    part: Part
+    file_id: int
+    origin: str
+    sql: str
+    dates: list[Column]
+    may_be_day_first: list[RawColumn]
+
+
 def read_part(
     connection: duckdb.DuckDBPyConnection,
     part: Part,
@@ -37,37 +53,103 @@ def read_part(
     date_format: str | None,
 ) -> int:
     """Return the number of rows read."""
-    with scan_part(connection, part, table.wants, table) as scan:
-        if missing := table.missing_from([column.name for column in scan.columns]):
-            raise scan.missing(missing)
-        found = {column: _found(scan, column) for column in table.columns}
-        dates = [each[0] for column, each in found.items() if column.kind == "date" and each]
-        samples = _date_samples(connection, scan, dates)
-        date_readers = _date_readers(scan, samples, date_format)
-        selected = ", ".join(
-            f"({_reader(column, each, date_readers)})::{SQL_TYPES[column.kind]} "
-            f"as {identifier(column.name)}"
-            for column, each in found.items()
-        )
-        [(n_rows,)] = connection.execute(
-            f"insert into raw.{identifier(table.name)} select {file_id}, * "
-            f"from (select {selected} from {scan.sql}) where {table.keep}"
-        ).fetchall()
-    if n_rows > 1 and dates and not _has_dates(connection, table, file_id):
+    return read_parts(connection, [part], table, file_id, date_format)[0]
+
+
+def read_parts(
+    connection: duckdb.DuckDBPyConnection,
+    parts: Sequence[Part],
+    table: RawTable,
+    first_file_id: int,
+    date_format: str | None,
+) -> list[int]:
+    """Read them in one statement, under consecutive ids. Return the number of rows of each."""
+    name = f"raw.{identifier(table.name)}"
+    with ExitStack() as resources:
+        selections = []
+        for file_id, part in enumerate(parts, first_file_id):
+            scan = resources.enter_context(scan_part(connection, part, table.wants, table))
+            selections.append(_select(connection, part, scan, table, file_id, date_format))
+        if len(parts) > 1:
+            resources.enter_context(_side_by_side(connection, selections))
+        rows = " union all ".join(selection.sql for selection in selections)
+        counts = connection.execute(f"insert into {name} {rows}").fetchall()
+    if len(parts) > 1:
+        counts = [
+            connection.sql(
+                f"select count(*) from {name} where file_id = {each.file_id}"
+            ).fetchall()[0]
+            for each in selections
+        ]
+    for selection, (n_rows,) in zip(selections, counts, strict=True):
+        _check_rows(connection, selection, table, n_rows)
+    return [n_rows for (n_rows,) in counts]
+
+
+def _select(
+    connection: duckdb.DuckDBPyConnection,
+    part: Part,
+    scan: Scan,
+    table: RawTable,
+    file_id: int,
+    date_format: str | None,
+) -> _Selection:
+    if missing := table.missing_from([column.name for column in scan.columns]):
+        raise scan.missing(missing)
+    found = {column: _found(scan, column) for column in table.columns}
+    dates = {column: each[0] for column, each in found.items() if column.kind == "date" and each}
+    samples = _date_samples(connection, scan, list(dates.values()))
+    date_readers = _date_readers(scan, samples, date_format)
+    selected = ", ".join(
+        f"({_reader(column, each, date_readers)})::{SQL_TYPES[column.kind]} "
+        f"as {identifier(column.name)}"
+        for column, each in found.items()
+    )
+    return _Selection(
+        part,
+        file_id,
+        scan.origin,
+        f"select {file_id}, * from (select {selected} from {scan.sql}) where {table.keep}",
+        list(dates.values()),
+        [
+            column
+            for column, date in dates.items()
+            if not date_format and could_be_day_first(samples[date])
+        ],
+    )
+
+
+@contextmanager
+def _side_by_side(
+    connection: duckdb.DuckDBPyConnection, selections: Sequence[_Selection]
+) -> Iterator[None]:
+    """Let DuckDB read the files at once. After an error, read each alone to name the culprit."""
+    # An error ends the transaction, so this takes a connection of its own.
+    with connection.cursor() as aside:
+        aside.execute("set global preserve_insertion_order = false")
+        try:
+            yield
+        except duckdb.Error:
+            for selection in selections:
+                with explained(selection.origin):
+                    aside.sql(f"select max(columns(*)) from ({selection.sql})").fetchall()
+            raise
+        finally:
+            aside.execute("reset global preserve_insertion_order")
+
+
+def _check_rows(
+    connection: duckdb.DuckDBPyConnection, selection: _Selection, table: RawTable, n_rows: int
+) -> None:
+    part, file_id = selection.part, selection.file_id
+    if n_rows > 1 and selection.dates and not _has_dates(connection, table, file_id):
         raise ReindicateError(
-            f"{scan.origin}: column {dates[0].name} holds no dates; check the export"
+            f"{selection.origin}: column {selection.dates[0].name} holds no dates; check the export"
         )
-    for column, each in found.items():
-        if (
-            column.kind == "date"
-            and each
-            and not date_format
-            and could_be_day_first(samples[each[0]])
-        ):
-            _refuse_day_first(connection, part, table, column, file_id)
+    for column in selection.may_be_day_first:
+        _refuse_day_first(connection, part, table, column, file_id)
     if any(column.name == "diagnosis_codes" for column in table.columns):
         _refuse_malformed_diagnoses(connection, part, table, file_id)
-    return int(n_rows)
 
 
 def _refuse_day_first(

@@ -2,7 +2,6 @@
 
 import glob
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,13 +14,13 @@ from reindicate.atomic import replacing
 from reindicate.errors import ReindicateError
 from reindicate.ingest.delivery import Part
 from reindicate.ingest.layouts import RawTable
-from reindicate.ingest.manifest import Entry, Loader, create_tables
+from reindicate.ingest.manifest import Entry, create_tables
 from reindicate.runners import Runner, available_cores, tasks_on_this_machine
 from reindicate.sql import OFFLINE, identifier, literal
 
 MEMORY_BYTES = "select parse_formatted_bytes(current_setting('memory_limit'))"
-# Loads a part into the connection's raw tables, under a file_id.
-PartLoader = Callable[[DuckDBPyConnection, Part, int], Entry]
+# Loads parts into the connection's raw tables, under consecutive ids from a file_id.
+PartLoader = Callable[[DuckDBPyConnection, Sequence[Part], int], Iterator[Entry]]
 
 
 @dataclass(frozen=True)
@@ -33,29 +32,26 @@ class Workers:
 
 @dataclass(frozen=True)
 class Reading:
-    load_part: PartLoader
+    load_parts: PartLoader
     tables: Sequence[RawTable]
     memory_bytes: int
 
 
-@contextmanager
 def read_by_workers(
     connection: DuckDBPyConnection,
     workers: Workers,
-    load_part: PartLoader,
+    load_parts: PartLoader,
     tables: Sequence[RawTable],
     parts: Sequence[Part],
-) -> Iterator[Loader]:
-    """Yield a loader that copies in the next of `parts` each time it is called."""
-    reading = Reading(load_part, tables, connection.sql(MEMORY_BYTES).fetchall()[0][0])
+    first_file_id: int,
+) -> Iterator[Entry]:
+    """Copy the parts in under consecutive ids, and yield the manifest's entry for each."""
+    reading = Reading(load_parts, tables, connection.sql(MEMORY_BYTES).fetchall()[0][0])
     # After an error, a worker may still be writing there.
     with TemporaryDirectory(dir=workers.scratch, ignore_cleanup_errors=True) as directory:
         typed = [Path(directory, f"{place}.parquet") for place in range(len(parts))]
         entries = workers.runner(read_file, reading, list(zip(parts, typed, strict=True)))
-        finished = zip(entries, typed, strict=True)
-
-        def copy_next(file_id: int) -> Entry:
-            entry, file = next(finished)
+        for file_id, (entry, file) in enumerate(zip(entries, typed, strict=True), first_file_id):
             if entry.source_table:
                 connection.execute(
                     f"insert into raw.{identifier(entry.source_table)} select $file_id, * "
@@ -63,9 +59,7 @@ def read_by_workers(
                     {"file_id": file_id, "file": glob.escape(str(file))},
                 )
                 file.unlink()
-            return entry
-
-        yield copy_next
+            yield entry
 
 
 def read_file(reading: Reading, task: tuple[Part, Path]) -> Entry:
@@ -88,7 +82,7 @@ def read_file(reading: Reading, task: tuple[Part, Path]) -> Entry:
             connection.execute(f"set memory_limit = '{min(own_share, reading.memory_bytes)} bytes'")
             connection.execute("create schema raw")
             create_tables(connection, reading.tables)
-            entry = reading.load_part(connection, part, 0)
+            [entry] = reading.load_parts(connection, [part], 0)
             if entry.source_table:
                 _save(connection, entry.source_table, typed)
     return entry

@@ -8,7 +8,7 @@ import duckdb
 import pyarrow as pa
 
 from reindicate.ingest.layouts import RawTable, declared_columns
-from reindicate.ingest.manifest import Entry, Loader, signature, synchronise
+from reindicate.ingest.manifest import Entry, signature, synchronise
 from reindicate.ingest.ohdsi.circe import Circe
 from reindicate.ingest.ohdsi.cohort_tables import cohort_parts, table_starts
 from reindicate.ingest.ohdsi.definitions import Definition
@@ -29,7 +29,7 @@ def load_cohorts(
     """A cohort is built again only when its definition, or what that reads, has changed."""
     named = references(warehouse, folder)
     definitions = [each.cohort for each in named if isinstance(each.cohort, Definition)]
-    loaders: dict[str, Loader] = {}
+    loaders: dict[str, Callable[[int], Entry]] = {}
     with ExitStack() as resources:
         circe = Circe(warehouse, definitions, source, date_format, resources)
         for reference in named:
@@ -44,7 +44,12 @@ def load_cohorts(
                 starts = partial(table_starts, warehouse, cohort, parts, date_format)
             known_by = signature(reference.criterion_id, reference.delay_days, stamp, date_format)
             loaders[known_by] = partial(_load, warehouse, reference, name, starts)
-        synchronise(warehouse, "cohorts", loaders)
+        synchronise(
+            warehouse,
+            "cohorts",
+            loaders,
+            lambda new, first_id: (load(file_id) for file_id, load in enumerate(new, first_id)),
+        )
 
 
 def _load(
