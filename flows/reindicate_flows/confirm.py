@@ -12,6 +12,7 @@ from reindicate.warehouse.results.store import require_build
 from reindicate.warehouse.stored import result_frame
 from reindicate_flows import steps
 from reindicate_flows.cluster import cluster, work_runner
+from reindicate_flows.importing import imported_meanwhile, slow_libraries
 from reindicate_flows.publishing import check_destinations, publish_run, recorded_run
 from reindicate_flows.steps import progress, step, tell
 
@@ -27,7 +28,8 @@ def confirm(folder: StudyFolder, study: Study) -> None:
             return
         run.study = frozen.study
         build = step("Build the held-out cohorts")(refresh_cohorts)
-        run.cohort_build = build(folder, frozen.held_out(), cluster())
+        with imported_meanwhile(slow_libraries(run.study)) as start_importing:
+            run.cohort_build = build(folder, frozen.held_out(), cluster(), start_importing)
         run.inputs |= describe_inputs(run)
         frames = {
             "confirmations": _test_candidates(run, frozen),

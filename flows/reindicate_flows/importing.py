@@ -6,8 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib import import_module
 
+from reindicate.study import Study
+
+LOADING = "reindicate.protocols.trials.loading"
 # DuckDB takes the lock several times in each statement, and by default would wait 5 ms for it.
 SWITCH_SECONDS = 0.0002
+
+
+def slow_libraries(study: Study) -> list[str]:
+    """What training and estimating import."""
+    return [LOADING] if study.analysis.propensity == ["logistic"] else [LOADING, "torch"]
 
 
 @contextmanager

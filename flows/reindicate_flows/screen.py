@@ -25,6 +25,7 @@ from reindicate.warehouse.results.store import require_build
 from reindicate.warehouse.stored.tables import ONE_DRUG
 from reindicate_flows import steps
 from reindicate_flows.cluster import work_runner
+from reindicate_flows.importing import LOADING, slow_libraries
 from reindicate_flows.publishing import check_destinations, publish_run, recorded_run
 from reindicate_flows.refresh import COHORT_TABLES, prepare_cohorts
 from reindicate_flows.steps import progress, show, step, tell
@@ -46,7 +47,6 @@ GROUP_TABLES = {
     )"""
 }
 SCORES_FILE = "scores.npz"
-LOADING = "reindicate.protocols.trials.loading"
 
 
 def screen(
@@ -59,7 +59,7 @@ def screen(
     study.require(*NEEDED_SECTIONS, command="screen")
     check_destinations(study)
     with recorded_run(folder, study, "screen") as run:
-        prepare_cohorts(run, _libraries(study))
+        prepare_cohorts(run, slow_libraries(study))
         _publish(run, _estimates(run))
         show_ranking(steps, folder, study, beside() if beside else None)
         if study.knowledge.indications:
@@ -71,7 +71,7 @@ def one_drug(folder: StudyFolder, study: Study) -> None:
     study.require(*NEEDED_SECTIONS, command="screen")
     check_destinations(study)
     with recorded_run(folder, study, ONE_DRUG) as run:
-        attrition = prepare_cohorts(run, _libraries(study))
+        attrition = prepare_cohorts(run, slow_libraries(study))
         frames = _estimates(run)
         if frames["effect_estimates"].is_empty():
             raise ReindicateError(why_no_trials(attrition, study))
@@ -96,11 +96,6 @@ def feasibility(folder: StudyFolder, study: Study) -> None:
         show("Diagnosis groups", groups_table(disclosed("outcome_groups", groups, study.publish)))
         tell("Feasibility is shown for the rarest group, the middle one and the commonest.")
     tell("This was a dry run: nothing was trained or published.")
-
-
-def _libraries(study: Study) -> list[str]:
-    """The slow imports of training and estimating."""
-    return [LOADING] if study.analysis.propensity == ["logistic"] else [LOADING, "torch"]
 
 
 def _publish(run: Run, frames: dict[str, pl.DataFrame]) -> None:

@@ -143,12 +143,14 @@ def test_one_drug_that_tries_nothing_fails_with_one_line(served):
     assert run_ids(served.folder) == published
 
 
-def test_cancelling_during_dbt_is_quiet_and_publishes_nothing(served):
+def test_cancelling_the_refresh_is_quiet_and_publishes_nothing(served):
     published = run_ids(served.folder)
-    run = served.submit("screen", design={"more": {"baseline_days": 300}})
-    served.log(run, until="Refresh cohorts")
-    served.cancel(run)
-    assert served.ended(run)["type"] == "CANCELLED"
+    # A small screen could end before it is cancelled, so the lock holds it in its first step.
+    with FileLock(served.folder.private("locks") / served.folder.warehouse.name):
+        run = served.submit("screen", design={"more": {"baseline_days": 300}})
+        served.log(run, until="Refresh cohorts")
+        served.cancel(run)
+        assert served.ended(run)["type"] == "CANCELLED"
     log = served.log(run, until="Nothing was published")
     assert "design.baseline_days from 365 to 300" in log
     assert not re.search("Traceback|Error|Crash|Failed", log), log

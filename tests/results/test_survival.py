@@ -20,8 +20,8 @@ INTERRUPTED = [sys.executable, "-m", "tests.results.interrupted"]
 CHECKOUT = Path(__file__).parents[2]
 PRIVATE_MOUNTS = ["unshare", "--map-root-user", "--mount"]
 SECONDS_INTO_STEP = {
-    "Refresh cohorts": 3,
-    "Count people": 0.5,
+    "Refresh cohorts": 1,
+    "Count people": 0.03,
     "Load cohorts": 0.1,
     "Train propensity model": 0.5,
     "Estimate effects": 0.1,

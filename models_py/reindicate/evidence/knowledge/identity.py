@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 import polars as pl
-from scipy.cluster.hierarchy import DisjointSet
 
 from reindicate.terminology.drug_names import with_name_keys
 
@@ -161,6 +160,11 @@ def _pairs(left: pl.DataFrame, right: pl.DataFrame) -> set[tuple[str, str]]:
 
 
 def _connected(pairs: Iterable[tuple[str, str]]) -> list[set[str]]:
+    if not (pairs := list(pairs)):
+        return []
+    # Every publication comes this way, and this import takes a quarter of a second.
+    from scipy.cluster.hierarchy import DisjointSet
+
     groups = DisjointSet()
     for pair in pairs:
         groups.add(pair[0])
