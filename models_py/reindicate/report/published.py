@@ -51,11 +51,15 @@ class Published:
             frame = frame.sort(order, nulls_last=True)
         return frame.to_dicts()
 
-    def grouped(self, name: str, key: tuple[str, ...], *order: str) -> dict[Any, list[Row]]:
-        """Rows by the tuple of their `key` columns."""
+    def grouped(
+        self, name: str, key: tuple[str, ...], *order: str, only: pl.DataFrame | None = None
+    ) -> dict[Any, list[Row]]:
+        """Rows by the tuple of their `key` columns: all, or those with a key that `only` has."""
         frame = self.frame(name)
         if frame.is_empty():
             return {}
+        if only is not None:
+            frame = frame.join(only, key, "semi", nulls_equal=True, maintain_order="left")
         groups: dict[Any, Any] = frame.sort([*key, *order], nulls_last=True).rows_by_key(
             key, named=True, include_key=True
         )

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from reindicate.report import blocks, formats
 from reindicate.report.addresses import address, distinct_names
 from reindicate.report.formats import Row
+from reindicate.report.pairs import shown_in_full
 from reindicate.report.published import Published
 from reindicate.report.verdict import Verdict, belief
 from reindicate.warehouse.stored import DRUG_KEY, TRIAL_KEY
@@ -107,8 +108,14 @@ class Screen:
         self.rules: dict[str, bool] = json.loads(self.run["cohort_rules"])
         self.has_redraws = not published.frame("redraw_estimates").is_empty()
         self.follow_up = formats.duration(self.run["follow_up_days"])
+        estimates = published.frame("effect_estimates")
+        self.has_all_outcomes = estimates["is_first_pass"].any()
+        self.pairs = estimates.filter("is_primary")
+        """Every primary trial. Under `outcomes: all`, only some are among `trials`."""
+        self.estimates = shown_in_full(estimates) if self.has_all_outcomes else estimates
         self.trials = sorted(self._read_trials(), key=_listing_order)
-        names = [outcome["name"] for outcome in self.study["outcomes"]]
+        named = [] if self.has_all_outcomes else self.study["outcomes"]
+        names = [outcome["name"] for outcome in named]
         self.outcomes: list[str] = list(dict.fromkeys(names + [t["outcome"] for t in self.trials]))
         self.primary = [trial for trial in self.trials if trial["is_primary"]]
         self.benefits = [trial for trial in self.primary if trial["direction"] == "benefit"]
@@ -169,14 +176,14 @@ class Screen:
 
     def _read_trials(self) -> list[Trial]:
         details = {
-            name: self.published.grouped(name, TRIAL_KEY, *order)
+            name: self.published.grouped(name, TRIAL_KEY, *order, only=self.estimates)
             for name, order in _DETAILS.items()
         }
-        estimates = self.published.rows("effect_estimates", *TRIAL_KEY)
+        estimates = self.estimates.sort(TRIAL_KEY, nulls_last=True).to_dicts()
         harms: dict[str, list[str]] = defaultdict(list)
-        for row in estimates:
-            if row["is_primary"] and row["direction"] == "harm":
-                harms[row["drug_id"]].append(row["outcome"])
+        raised = self.pairs.filter(direction="harm").select("drug_id", "outcome")
+        for drug_id, outcome in raised.sort("outcome").rows():
+            harms[drug_id].append(outcome)
         trials = []
         names = distinct_names(
             {

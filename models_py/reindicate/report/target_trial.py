@@ -201,6 +201,9 @@ def _outcomes(screen: Screen) -> list[str]:
     for outcome in screen.study["outcomes"]:
         excludes = screen.rules["excludes_prior_outcome"] and outcome.get("prior") != "allow"
         rules = [formats.sentence_case(defined(outcome))]
+        if screen.has_all_outcomes:
+            every = f"Every diagnosis group with an event in {outcome['min_events']:,} people"
+            rules = [every, *filter(None, [definition(outcome)])]
         if outcome["lag_days"]:
             rules.append(f"leaving out cases in the first {outcome['lag_days']:,} days")
         if _has_more_than_death(outcome):
@@ -263,7 +266,7 @@ def _analysis(screen: Screen) -> list[str]:
             f"{design['redraws']} redraws of the comparators, whose spread gives the interval. "
             f"The adjusted p-value must be below {screen.fdr:g}."
         ]
-    calibrations = {trial["calibration"] for trial in screen.trials}
+    calibrations = {*screen.pairs["calibration"], *screen.estimates["calibration"]}
     stated = {
         "A doubly robust risk difference, with variances clustered by person. Risk and hazard "
         "ratios are given beside it.": True,
@@ -272,6 +275,8 @@ def _analysis(screen: Screen) -> list[str]:
         "from it.": "screen" in calibrations,
         "Where a trial is calibrated by itself, the bias in its negative controls widens its "
         "interval.": "trial" in calibrations,
+        "A first pass weights each drug's trial once, for all diagnosis groups. Each possible "
+        "finding is then refitted for its own outcome.": screen.has_all_outcomes,
         f"{rate}, for benefits and harms apart.": True,
         "Each benefit is estimated again against its own class, and, unless the outcome is acute, "
         f"with outcomes in the first {design['challenge_lag_days']} days left out.": True,

@@ -15,6 +15,7 @@ from reindicate.report.formats import listed
 from reindicate.report.published import Published
 from reindicate.report.rendering import asset, render
 from reindicate.report.screen import Screen
+from reindicate.report.sections.all_outcomes import all_outcomes
 from reindicate.report.sections.answer import answer
 from reindicate.report.sections.classes import classes
 from reindicate.report.sections.cohort import data_quality, population
@@ -71,7 +72,7 @@ def write_manuscript_files(folder: StudyFolder, out: Path, run_id: str | None = 
                 screen, [(trial, manuscript.baseline(trial)) for trial in screen.trials]
             ),
             "attrition.csv": manuscript.attrition_csv(screen),
-            "forest.svg": forest_svg(published.frame("effect_estimates"), title),
+            "forest.svg": forest_svg(screen.estimates, title),
             **supplement_files(screen),
         }
     for name, content in files.items():
@@ -98,8 +99,9 @@ def _page(published: Published) -> str:
         panels=[*panels, *drug_panels(published, screen)],
         figure_template=script_json(TEMPLATE),
     )
-    scripts = [asset(f"{script}.js") for script in ("figures", "tables", "panels")]
-    return page(f"{name}: reindicate", Markup(body), asset("report.css"), scripts)
+    scripts = [asset(f"{script}.js") for script in ("figures", "tables", "pairs", "panels")]
+    style = asset("report.css") + asset("pairs.css")
+    return page(f"{name}: reindicate", Markup(body), style, scripts)
 
 
 def _sections(published: Published, screen: Screen | None) -> list[Section]:
@@ -110,6 +112,7 @@ def _sections(published: Published, screen: Screen | None) -> list[Section]:
     return [
         answer(screen),
         confirmation(published, screen),
+        all_outcomes(screen),
         front,
         trial_table(screen),
         report_card(published),

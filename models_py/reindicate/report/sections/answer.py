@@ -17,7 +17,8 @@ MAX_FOREST_ROWS = 40
 
 
 def answer(screen: Screen) -> Section:
-    outcomes = (_at_a_glance(screen, outcome) for outcome in screen.outcomes)
+    named = [] if screen.has_all_outcomes else screen.outcomes
+    outcomes = (_at_a_glance(screen, outcome) for outcome in named)
     return Section(
         "answer",
         "The answer",
@@ -33,12 +34,12 @@ def answer(screen: Screen) -> Section:
 
 
 def _headline(screen: Screen) -> str:
-    if not screen.primary:
+    if screen.pairs.is_empty():
         return f"No trial could be run. {_where_drugs_were_lost(screen)}"
-    n_drugs = len({trial.drug for trial in screen.primary})
-    is_ingredients = all(trial["level"] == "ingredient" for trial in screen.primary)
+    n_drugs = screen.pairs.n_unique(["level", "drug_id"])
+    is_ingredients = (screen.pairs["level"] == "ingredient").all()
     tried = counted(n_drugs, "drug" if is_ingredients else "treatment")
-    if not any(trial["status"] == "ok" for trial in screen.primary):
+    if "ok" not in screen.pairs["status"]:
         return (
             f"No trial passed its diagnostics, so this screen says nothing for or against the "
             f"{tried} that it tried."
@@ -94,7 +95,8 @@ def _harms(screen: Screen) -> Markup:
         element("li", f"Of {outcome}: ", Markup(", ").join(links.values()))
         for outcome, links in raised.items()
     ]
-    if n_more := len(harms[MAX_HARMS:]) + len(list(deaths)[MAX_HARMS:]):
+    n_unnamed = screen.pairs.filter(direction="harm").height - len(harms[:MAX_HARMS])
+    if n_more := n_unnamed + len(list(deaths)[MAX_HARMS:]):
         lines.append(element("li", f"And {n_more:,} more."))
     return element("div", element("h3", "Higher risk"), element("ul", *lines), style="harms")
 
@@ -109,18 +111,18 @@ def _where_drugs_were_lost(screen: Screen) -> str:
 
 
 def _tally(screen: Screen) -> Markup:
-    if not screen.primary:
+    if screen.pairs.is_empty():
         return blocks.NOTHING
-    verdicts = Counter(trial.verdict for trial in screen.primary)
+    verdicts = Counter(Verdict[verdict.upper()] for verdict in screen.pairs["verdict"])
     tiles = (
         element("li", v.value, element("b", f"{verdicts[v]:,}"), style=v.name.lower())
         for v in Verdict
         if verdicts[v] or v is Verdict.CANDIDATE
     )
-    failures = Counter(trial["status"] for trial in screen.primary if trial["status"] != "ok")
+    failures = Counter(status for status in screen.pairs["status"].sort() if status != "ok")
     reasons = ", ".join(f"{formats.label(status)} ({n:,})" for status, n in failures.most_common())
     return element("ul", *tiles, style="tally") + note(
-        f"Of {counted(len(screen.primary), 'primary trial')}. A candidate passed its diagnostics "
+        f"Of {counted(screen.pairs.height, 'primary trial')}. A candidate passed its diagnostics "
         f"and lowered risk at a false discovery rate of {screen.fdr * 100:g}%, with no cause for "
         "doubt. ",
         formats.HEADLINE_EXPLAINED,

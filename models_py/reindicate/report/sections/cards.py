@@ -30,7 +30,8 @@ def cards(screen: Screen) -> Markup:
             _said_once("Of every drug above", common),
             note(e_values if any(trial["e_value"] for trial in shown) else ""),
             note(
-                f"“All trials” has the other {formats.counted(n_more, 'benefit')}." * bool(n_more)
+                f"The table of trials has the other {formats.counted(n_more, 'benefit')}."
+                * bool(n_more)
             ),
         ]
     )

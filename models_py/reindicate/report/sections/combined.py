@@ -15,6 +15,8 @@ from reindicate.report.sections.trial_table import Q_VALUE
 from reindicate.report.verdict import Verdict
 
 MAX_OPEN_PLOTS = 8
+# Screens of all outcomes pool many times more pairs than a page can hold.
+MAX_ROWS = 2000
 DRUG_AND_OUTCOME = ("drug_key", "outcome")
 
 
@@ -27,12 +29,15 @@ def combined(published: Published) -> tuple[list[Section], list[Markup]]:
         row["anchor"] = address("pooled", names[row["drug_key"]], row["outcome"])
         row["own"] = estimates[row["drug_key"], row["outcome"]]
     rows.sort(key=lambda row: (Verdict.of(row).rank, row["q_value"] or 0))
+    cut = f"Shown: the first {MAX_ROWS:,} of the {len(rows):,} rows of combined_estimates."
     sections = [
         Section("answer", "The answer", _answer(published.runs["combine"], rows)),
-        Section("pooled", "All drugs", [_table(rows)]),
+        Section(
+            "pooled", "All drugs", [_table(rows[:MAX_ROWS]), note(cut * (len(rows) > MAX_ROWS))]
+        ),
         Section("unmatched", "Drugs that did not match", [_unmatched(published)]),
     ]
-    return sections, [_panel(row) for row in rows]
+    return sections, [_panel(row) for row in rows[:MAX_ROWS]]
 
 
 def cautions(run: Row, rows: Sequence[Row]) -> list[str]:

@@ -112,7 +112,8 @@ def _drug(drugs: DrugIndex, row: Row) -> Markup:
 
 def _trial_cell(row: Row) -> Markup:
     if not row["trial"]:
-        return element("i", "not tried")
+        # Under `outcomes: all`, most trials have no page of their own.
+        return element("i", label(row["verdict"]) if row["verdict"] else "not tried")
     is_harm_elsewhere = row["has_harm"] and row["verdict"] != "harm"
     harm = element("small", "raises another risk") if is_harm_elsewhere else ""
     return blocks.link(row["trial"].anchor, verdict_cell(row["trial"])) + harm

@@ -99,7 +99,7 @@ def trial_table(screen: Screen) -> Section:
     ]
     return Section(
         "trials",
-        "All trials",
+        "Full trials" if screen.has_all_outcomes else "All trials",
         [
             blocks.note(
                 "Open a drug for its curves, its diagnostics and how far to believe it. An "

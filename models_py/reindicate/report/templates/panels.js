@@ -46,7 +46,7 @@ async function followAddress() {
   stepsFromPage = history.state ? history.state.steps : stepsFromPage === null ? null : stepsFromPage + 1;
   history.replaceState({ steps: stepsFromPage }, "");
 
-  const content = packedPanel(anchor) ? await contentOf(anchor) : notFound(anchor);
+  const content = packedPanel(anchor) ? await contentOf(anchor) : (await drawnPanel(anchor)) ?? notFound(anchor);
   if (anchor !== location.hash.slice(1)) return;
   forgetPlots(panel);
   panel.replaceChildren(content);

@@ -21,7 +21,7 @@ from reindicate.protocols.trials.diagnostics import (
     why_inseparable,
 )
 from reindicate.protocols.trials.rows import NUMERICAL_ERRORS, failure
-from reindicate.protocols.trials.weighting import TrialContext, trial_population
+from reindicate.protocols.trials.weighting import Contexts, TrialContext, trial_population
 
 
 @dataclass(frozen=True)
@@ -37,12 +37,13 @@ class FirstPass:
     pool_shares: Array | None = field(default=None, repr=False)
 
 
-def run_first_pass(contexts: GroupContexts, task: tuple[str, int]) -> FirstPass:
+def run_first_pass(shared: tuple[GroupContexts, Contexts], task: tuple[str, int]) -> FirstPass:
     """Against the whole pool. One failed trial never stops the others."""
-    model, trial_id = task
+    (contexts, for_weights), (model, trial_id) = shared, task
     context, cohorts = contexts.of_all()[model], contexts.cohorts
     try:
-        population = trial_population(context, cohorts.trials[trial_id]).refitted()
+        weighted = trial_population(for_weights[model], cohorts.trials[trial_id]).refitted()
+        population = replace(weighted, context=context)
         if not population.has_both_arms:
             return FirstPass(model, trial_id, why_an_arm_is_empty(population))
         weights = population.weights

@@ -47,7 +47,8 @@ def estimate(
     contexts = GroupContexts.of(cohorts, fitted, study)
     trials = [trial for trial in cohorts.trials if trial.role in ("reported", "private")]
     tasks = [(model, trial.trial_id) for model in fitted.models for trial in trials]
-    passes = list(_tracked(runner(run_first_pass, contexts, tasks), len(tasks), progress, 0, 0.35))
+    done = runner(run_first_pass, (contexts, contexts.for_weights(runner)), tasks)
+    passes = list(_tracked(done, len(tasks), progress, 0.1, 0.35))
 
     families = _calibrated(_families(contexts, passes))
     audits = {
@@ -70,7 +71,7 @@ def estimate(
     refits = [each for part in _tracked(parts, len(by_group), progress, 0.6, 0.9) for each in part]
     results = _merged(contexts, passes, refits)
     each_group = study.model_copy(update={"outcomes": study.outcomes * len(contexts.groups.names)})
-    judge(results, audits, each_group)
+    judge(results, audits, each_group, periods=())
     for refit in refits:
         if refit.in_class and refit.result.row.get("direction") == "benefit":
             record_challenges(refit.result, refit.in_class, study.outcomes[ALL].acute)
