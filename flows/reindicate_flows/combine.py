@@ -1,7 +1,9 @@
 """Combining several databases' results: its steps, in order."""
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import mkdtemp
 
 from reindicate.replication import (
     match_drugs,
@@ -14,7 +16,7 @@ from reindicate.report import write_report
 from reindicate.report.terminal.combined import show_combined
 from reindicate.study import Study, StudyFolder
 from reindicate_flows import steps
-from reindicate_flows.steps import step
+from reindicate_flows.steps import current_display, step
 
 
 def combine_files(results: Sequence[Path], out: Path, drug_tables: Sequence[Path] = ()) -> None:
@@ -31,8 +33,15 @@ def combine_files(results: Sequence[Path], out: Path, drug_tables: Sequence[Path
 
 def combine(folder: StudyFolder, study: Study) -> None:
     """Combine the files that study.yml names, into its folder `combined`."""
+    combined = StudyFolder(folder.root / "combined" / "study.yml")
     combine_files(
         [folder.resolve(path) for path in study.combine.results],
-        folder.root / "combined",
+        combined.root,
         [folder.resolve(path) for path in study.knowledge.drugs],
     )
+
+    def keep_report() -> dict[str, Path]:
+        kept = Path(mkdtemp(prefix="combined-", dir=folder.private("reports")))
+        return {"Report": shutil.copyfile(combined.report, kept / combined.report.name)}
+
+    current_display().link(keep_report)

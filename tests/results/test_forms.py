@@ -28,6 +28,7 @@ STUDY = parse_study(
         FORM.prefilled(STUDY),
         {"candidates": {"min_users": None, "more": None}, "design": {"more": {}}, "disease": None},
         {"outcomes": [{"name": "failure"}], "disease": {"name": "CAD", "file": ""}},
+        {"outcomes": [{"name": "failure", "measurement": {"loinc": []}, "cohort": {"id": None}}]},
         {"publish": {"min_cell_count": 0}, "source": {"path": "elsewhere"}},
     ],
 )

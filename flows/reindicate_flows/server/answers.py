@@ -8,13 +8,11 @@ from typing import Any
 
 from reindicate.errors import ReindicateError
 from reindicate.study import Study, parse_study
-from reindicate_flows.server.forms import OTHER_SETTINGS, Form
+from reindicate_flows.server.forms import OTHER_SETTINGS, Form, optional_groups
 
 ORIGIN = "The form"
 # Keys whose value is a path. An error about a file quotes from it, so a form may name no new one.
 FILE_KEYS = ("file", "atlas", "cohort", "table")
-# The UI sends these parts of a definition even when nobody has filled them in.
-OPTIONAL_GROUPS = ("measurement", "cohort")
 BLAMED_KEY = re.compile(r"study\.yml: ([\w.]+)")
 
 
@@ -72,7 +70,8 @@ def _overlaid(own: Any, given: Any) -> Any:
     merged = dict(own) if is_same else {}
     for key in given.keys() - {OTHER_SETTINGS}:
         merged[key] = _overlaid(merged.get(key), given[key])
-    for key in OPTIONAL_GROUPS:
+    # The UI sends a definition's optional groups even when nobody has filled them in.
+    for key in optional_groups():
         if isinstance(merged.get(key), dict) and not any(merged[key].values()):
             del merged[key]
     return {key: value for key, value in merged.items() if value is not None}

@@ -1,6 +1,7 @@
 """Prefect's forms, made from the study's own model and filled in from its file."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from reindicate.study import Study
@@ -76,6 +77,17 @@ class Form:
         others = {key: field for key, field in fields.items() if key not in MAIN_SETTINGS[name]}
         main = {key: fields[key] for key in self._main(name)}
         return _group(main | {OTHER_SETTINGS: _behind_tab(_group(others), None)})
+
+
+@cache
+def optional_groups() -> frozenset[str]:
+    """The keys below a section, such as `measurement`, that hold a group of settings or nothing."""
+    return frozenset(
+        key
+        for part in Study.model_json_schema()["$defs"].values()
+        for key, field in part.get("properties", {}).items()
+        if {"type": "null"} in field.get("anyOf", []) and "$ref" in field["anyOf"][0]
+    )
 
 
 def _with_default(field: Schema, value: Any) -> Schema:
