@@ -12,6 +12,8 @@ import pytest
 from reindicate.study import StudyFolder, parse_study
 from reindicate_flows.cli import main
 from reindicate_flows.combine import combine
+from reindicate_flows.steps import displaying
+from reindicate_flows.terminal import TerminalDisplay
 from tests.report.reading import figures, panels, parse, text
 from tests.results.made_up import query
 
@@ -245,8 +247,13 @@ def test_prefects_flow_pools_the_files_that_the_study_names(site, tmp_path, caps
     site("a", {"aspirin": estimate(*HELPS)}, codes(434))
     site("b", {"aspirin": estimate(0.75, 0.1)}, codes(4341))
     study = parse_study({"name": "any", "combine": {"results": ["a.duckdb", "b.duckdb"]}})
-    combine(StudyFolder.of(tmp_path), study)
+    pages, display = {}, TerminalDisplay()
+    display.link = lambda keep_pages: pages.update(keep_pages())
+    with displaying(display):
+        combine(StudyFolder.of(tmp_path), study)
     assert "do not use the same codes for stroke" in "".join(capsys.readouterr())
     folder = StudyFolder.of(tmp_path / "combined")
+    assert pages["Report"].parents[1] == StudyFolder.of(tmp_path).private("reports")
+    assert pages["Report"].read_bytes() == folder.report.read_bytes()
     assert query(folder, "select verdict from latest_combined_estimates").item() == "candidate"
     assert main(["export", str(folder.root)]) == main(["report", str(folder.root)]) == 0

@@ -63,6 +63,8 @@ def test_a_screen_from_the_form_can_be_watched_and_leads_to_its_report(served, p
     outside = []
     page.on("request", lambda sent: outside.append(sent.url))
     page.route(lambda url: not url.startswith(served.address), lambda route: route.abort())
+    page.goto(f"{served.address}/deployments")
+    expect(page.get_by_text("refresh cohorts - ")).to_have_css("white-space", "normal")
     page.goto(f"{served.address}/deployments/deployment/{served.deployment('screen')['id']}/run")
     expect(page.get_by_label("Fewest users")).to_have_value("40")
     top, bottom = (
@@ -140,6 +142,11 @@ def test_one_drug_that_tries_nothing_fails_with_one_line(served):
     assert state["type"] == "FAILED"
     assert re.fullmatch(r"No drug qualified.* needs 9,999 eligible new users.*", state["message"])
     assert not re.search("Traceback|ReindicateError", served.log(run, until="Failed"))
+
+    # This error comes from inside a step.
+    log = served.log(served.submit("one drug", drug="misspelt"), until="Finished in state Failed")
+    assert re.search("^The form: Drug: no drug .* 'misspelt'", log, re.M)
+    assert not re.search("NoneType|result=None|Completed", log)
     assert run_ids(served.folder) == published
 
 

@@ -29,6 +29,8 @@ setInterval(() => /(flow-run|artifacts)[/]/.test(location.pathname)
 /* Artifacts get the page's whole width, so that plots are not shrunk. */
 [data-testid=markdown-display] { max-width: none !important }
 [class*="lg:flex-row"]:has([data-testid=markdown-display]) { flex-direction: column !important }
+/* A deployment's name would be cut before it names its study. */
+td a[href*="/deployment/"] .truncate { white-space: normal }
 /* A form's closed tab would say that its type is None. */
 [role=tabpanel] fieldset > p.text-subdued { display: none }
 </style>

@@ -28,6 +28,11 @@ if TYPE_CHECKING:
 PUBLISHED = "published"
 PROGRESS_SECONDS = 5
 
+# Prefect would log the end of every step, and a step's error twice, as a Python object.
+logging.getLogger("prefect.task_runs").addFilter(
+    lambda record: not str(record.msg).startswith(("Finished in state", "Task run failed with"))
+)
+
 
 class PrefectDisplay(Display):
     def __init__(self, folder: StudyFolder, terminal: Display) -> None:
@@ -123,6 +128,8 @@ class PrefectDisplay(Display):
         self.last_words, self._is_saved = lines[0], False
 
     def finish(self, state: State) -> None:
+        if state.is_failed():
+            get_run_logger().error(state.message)
         self._progress.set(100 * state.is_completed(), f"{state.name}. {state.message or ''}")
         self._save_results()
 

@@ -12,14 +12,15 @@ def show_confirmations(output: Output, folder: StudyFolder) -> None:
     with open_results(folder) as results:
         rows = results.sql("from latest_confirmations order by holm_p_value, drug_name").pl()
         opening = results.sql("from latest_holdout_openings").pl().row(0, named=True)
+        is_simulated = (
+            results.sql("select is_simulated from latest_runs where kind = 'confirm'").pl().item()
+        )
     table = [
         {
             "Drug": row["drug_name"],
             "Outcome": row["outcome"],
             "In the screen": formats.per_100(row["screen_risk_difference"]),
-            "Held out (95% CI)": formats.difference(formats.headline(row))
-            if row["status"] == "ok"
-            else "",
+            "Held out (95% CI)": holdout.effect(row) or "",
             "Holm p": formats.probability(row["holm_p_value"]),
             "Result": holdout.result(row),
             "People for a trial": formats.whole(row["trial_size"]),
@@ -30,4 +31,6 @@ def show_confirmations(output: Output, folder: StudyFolder) -> None:
     output.tell(f"Candidates: {rows.height}. Confirmed: {rows['is_confirmed'].sum()}.")
     for line in holdout.warnings(opening):
         output.warn(line)
+    if is_simulated:
+        output.tell("These claims are simulated.")
     output.tell(f"Report: {folder.report}")
