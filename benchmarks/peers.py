@@ -12,9 +12,10 @@ from benchmarks.dense_network import dense_inputs
 from benchmarks.per_drug import fit_dense, one_trial
 from reindicate.estimators.balance import count_unbalanced
 from reindicate.estimators.weights import Weights
+from reindicate.propensity.batches import VISITS_PER_STEP
 from reindicate.propensity.logistic import Logistic
 from reindicate.propensity.lstm.network import PropensityNetwork
-from reindicate.propensity.lstm.training import MIN_EPOCHS
+from reindicate.propensity.lstm.training import ENOUGH_UPDATES, MAX_EPOCHS, PEOPLE_PER_BATCH
 from reindicate.propensity.paper_balance import paper_smd
 from reindicate.propensity.training_data import N_FOLDS
 from reindicate.protocols.trials.weighting import (
@@ -23,9 +24,6 @@ from reindicate.protocols.trials.weighting import (
     weighted_population,
 )
 from reindicate.runners import available_cores, run_in_threads
-
-# Trained once per pass (forward, and twice that backward), and scored once.
-PASSES = 3 * MIN_EPOCHS * (N_FOLDS - 1) + 1
 
 
 def seconds(work):
@@ -54,9 +52,12 @@ def network_operations(cohorts):
         (network.diagnoses, histories.diagnoses),
         (network.prescriptions, histories.prescriptions),
     ):
-        products += len(stream.day) * size(reader.lstm, reader.relevance)
+        products += len(stream.day) * (size(reader.lstm) / VISITS_PER_STEP + size(reader.relevance))
         products += int(stream.lengths[histories.history].sum()) * reader.relevance.weight.numel()
-    return 2 * PASSES * products
+    n_batches = (cohorts.person.max() + 1) / N_FOLDS / PEOPLE_PER_BATCH
+    epochs = min(max(ENOUGH_UPDATES / n_batches, 1), MAX_EPOCHS)
+    # Each epoch goes forward, and twice that backward. Then everyone is scored once.
+    return 2 * products * (3 * epochs * (N_FOLDS - 1) + 1)
 
 
 def papers_fit(cohorts):

@@ -38,7 +38,8 @@ class AttentionTally:
     def add(self, batch: "Batch", attention: "tuple[Tensor, Tensor]", exposure: Array) -> None:
         n_covariates = self.share.shape[2] - N_RECENCY_BINS
         for stream, visits in enumerate((batch.diagnoses, batch.prescriptions)):
-            codes, offsets, _, history, days_before = (each.cpu().numpy() for each in visits)
+            codes, offsets = visits.bags.codes, visits.bags.offsets
+            history, days_before = visits.history.cpu().numpy(), visits.days_before.cpu().numpy()
             row, position = np.nonzero(days_before[:, 1:] >= 0)
             weight = attention[stream].mean(dim=1).cpu().numpy()[row, position + 1]
             # The prescription stream's clock stops a day early.

@@ -20,9 +20,9 @@ from reindicate.runners import Runner
 LOGISTIC_PENALTY = 100.0
 # Of a covariate that is no risk factor, beside the network.
 REMAINDER_PENALTY = 1000.0
-# Rows that all endpoints' fits may read between them, and the least that any one gets.
-ROW_BUDGET, MIN_ROWS = 1_000_000, 50_000
-ROWS_PER_CHUNK = 200_000
+# Rows that all endpoints' fits may read between them, and the least and most that one gets.
+ROW_BUDGET, MIN_ROWS, MAX_ROWS = 1_000_000, 50_000, 300_000
+ROWS_PER_CHUNK = 20_000
 LOG_HAZARD_RANGE = (-10, 3)
 
 
@@ -30,6 +30,11 @@ LOG_HAZARD_RANGE = (-10, 3)
 class NetworkSummary:
     prescribing_axes: Array
     log_hazards: Array
+
+    @cached_property
+    def mean_log_hazards(self) -> Array:
+        means: Array = self.log_hazards.mean(axis=1)
+        return means
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,7 @@ def predict_hazards(
 
     Without, the model sees what the paper's logistic baseline sees: ever-seen flags, age and sex.
     """
-    job = _Job(data, network, max(ROW_BUDGET // len(endpoints), MIN_ROWS))
+    job = _Job(data, network, min(max(ROW_BUDGET // len(endpoints), MIN_ROWS), MAX_ROWS))
     factors = (
         list(runner(_find_factors, job, endpoints)) if network else [RiskFactors()] * len(endpoints)
     )
@@ -65,10 +70,10 @@ class _Job:
 
     @cached_property
     def sample(self) -> Array:
-        """Whole people, so that the search can tell how alike a person's rows are."""
-        data = self.data
-        every = 1 + len(data.person) // self.max_rows
-        return np.flatnonzero((data.person % every == 0) & (data.drug < data.n_drugs))
+        """Spread over all people: a person's second index date says less than another's first."""
+        rows = np.flatnonzero(self.data.drug < self.data.n_drugs)
+        n_rows = min(len(rows), self.max_rows)
+        return rows[np.arange(n_rows) * len(rows) // n_rows]
 
     @cached_property
     def sample_design(self) -> DesignMatrix:
@@ -86,11 +91,10 @@ class _Job:
     ) -> DesignMatrix:
         if not self.network:
             return design
-        head = self.network.log_hazards[endpoint]
         dense = [
             design.dense,
             self.network.prescribing_axes[rows],
-            head[rows] - head.mean(),
+            self.network.log_hazards[endpoint, rows] - self.network.mean_log_hazards[endpoint],
             pair_columns(self.data.baseline, rows, factors.pairs),
         ]
         return DesignMatrix(np.column_stack(dense), design.flags, design.n_bins)

@@ -5,6 +5,7 @@ the estimate as bias. Only a risk factor can confound, so those found here are a
 unshrunk. The search pools all drugs, and never compares a trial's arms.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -21,6 +22,8 @@ COVARIATES_PER_ROUND = (25, 15)
 N_RUNNERS_UP = 15
 MAX_PAIRS = 6
 EVER_PENALTY, RECENCY_PENALTY = 1.0, 10.0
+# Dense tables of days are made for this many rows at a time, which stay in the cache.
+ROWS_PER_CHUNK = 4000
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ def pair_columns(baseline: Baseline, rows: Array, pairs: list[tuple[int, int]]) 
     """Two flags a pair, for people with both: whether the first or the second was seen last."""
     if not pairs:
         return np.empty((len(rows), 0), np.float32)
-    days = baseline.last_seen[rows][:, np.ravel(pairs)].toarray()
+    days = np.vstack([days for _, days in _days_since(baseline, rows, np.ravel(pairs))])
     first, second = days[:, ::2], days[:, 1::2]
     has_both = (first > 0) & (second > 0)
     return np.hstack([has_both & (first < second), has_both & (first >= second)], dtype=np.float32)
@@ -57,9 +60,9 @@ def find_risk_factors(
     _, slope, curvature = loss(fit.predict(design))
     # A person's index dates share one outcome, so together they say less than they seem to.
     inflation = max(np.square(clusters.totals(slope)).sum() / curvature.sum(), 1)
+    expected = design.flag_totals(curvature)
 
     def strongest_left(threshold: float, limit: int) -> list[int]:
-        expected = design.flag_totals(curvature)
         variance = expected * (1 - expected / curvature.sum())
         strength = _strength(design.flag_totals(slope), variance, inflation).max(axis=1)
         strength[found] = 0
@@ -71,32 +74,47 @@ def find_risk_factors(
         found += new
         fit = fit_ridge(design, loss, with_lower_penalty(nothing, found), fit)
         _, slope, curvature = loss(fit.predict(design))
+        expected = design.flag_totals(curvature)
 
     # One of a pair, such as a remission, may say little by itself.
     paired = found + strongest_left(0, N_RUNNERS_UP)
-    days = baseline.last_seen[rows][:, paired].toarray()
-    strength = np.triu(_pair_strength(days, slope, curvature, inflation), 1)
+    shares = expected[paired, -1] / curvature.sum()
+    totals = sum(
+        _pair_totals(days, shares, slope[chunk], curvature[chunk])
+        for chunk, days in _days_since(baseline, rows, paired)
+    )
+    strength = np.triu(_pair_strength(totals, inflation), 1)
     pairs = [divmod(cell, len(paired)) for cell in _strongest(strength, THRESHOLD, MAX_PAIRS)]
     return RiskFactors(found, [(paired[first], paired[second]) for first, second in pairs])
 
 
-def _pair_strength(days: Array, slope: Array, curvature: Array, inflation: float) -> Array:
-    is_seen = (days > 0).astype(np.float32)
-    shares = np.einsum("r,rc->c", curvature, is_seen, dtype=np.float64) / curvature.sum()
+def _days_since(
+    baseline: Baseline, rows: Array, covariates: list[int] | Array
+) -> Iterator[tuple[slice, Array]]:
+    for start in range(0, max(len(rows), 1), ROWS_PER_CHUNK):
+        chunk = slice(start, start + ROWS_PER_CHUNK)
+        yield chunk, baseline.last_seen[rows[chunk]][:, covariates].toarray()
+
+
+def _pair_totals(days: Array, shares: Array, slope: Array, curvature: Array) -> Array:
+    """For each pair (a, b): the score and variance of having both, then of a coming after b."""
+    is_seen = days > 0
     centred = is_seen - shares.astype(np.float32)
     squared = np.square(centred)
-    together = _strength(
-        (centred.T * slope) @ centred, (squared.T * curvature) @ squared, inflation
-    )
+    totals = np.empty((4, len(shares), len(shares)))
+    totals[:2] = (centred.T * slope) @ centred, (squared.T * curvature) @ squared
+    weights = np.column_stack([slope, curvature])
+    for column, has_it in enumerate(np.ascontiguousarray(is_seen.T)):
+        with_it = np.flatnonzero(has_it)
+        own = days.take(with_it, axis=0)
+        is_later = (own[:, column, None] < own).astype(np.float32)
+        totals[2:, column] = weights.take(with_it, axis=0).T @ is_later
+    return totals
 
-    # Entry (a, b): totals over people with both, and with a seen more recently than b.
-    weights = np.stack([slope, curvature])
-    later = np.empty((2, days.shape[1], days.shape[1]))
-    for column in range(days.shape[1]):
-        with_it = np.flatnonzero(days[:, column])
-        own = days[with_it]
-        later[:, column] = weights[:, with_it] @ (own[:, [column]] < own).astype(np.float32)
-    scores, expected = later
+
+def _pair_strength(totals: Array, inflation: float) -> Array:
+    together = _strength(totals[0], totals[1], inflation)
+    scores, expected = totals[2:]
     order = _strength(scores - scores.T, expected + expected.T, inflation)
     return np.where(expected + expected.T >= MIN_EXPECTED_EVENTS, np.maximum(together, order), 0)
 

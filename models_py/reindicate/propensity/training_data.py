@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
 from reindicate.estimators.arrays import Array
-from reindicate.propensity.baseline import Baseline
+from reindicate.propensity.baseline import N_RECENCY_BINS, Baseline
 from reindicate.propensity.cohorts import NO_EVENT, NOT_AT_RISK, Cohorts, FollowUpEnd
 from reindicate.propensity.histories import Histories
 from reindicate.study import Study
@@ -81,12 +82,19 @@ class TrainingData:
     def n_drugs(self) -> int:
         return len(self.drug_covariates)
 
+    @cached_property
+    def drug_of_flag(self) -> Array:
+        """The ingredient exposure that each recency flag records, or else `n_drugs`."""
+        drug = np.full(self.baseline.n_covariates, self.n_drugs)
+        drug[self.drug_covariates] = np.arange(self.n_drugs)
+        return drug.repeat(N_RECENCY_BINS)
+
     def held_out(self, fold: int) -> Array:
-        return np.flatnonzero(self._draw() % N_FOLDS == fold)
+        return np.flatnonzero(self._draw % N_FOLDS == fold)
 
     def training(self, fold: int) -> Array:
         """No person is in both this and `held_out`."""
-        draw = self._draw()
+        draw = self._draw
         is_sampled = draw < self.max_training_people * N_FOLDS // (N_FOLDS - 1)
         return np.flatnonzero((draw % N_FOLDS != fold) & is_sampled & (self.drug < self.n_drugs))
 
@@ -96,7 +104,8 @@ class TrainingData:
 
         Within the same folds it would learn from the data behind the scores, and count it twice.
         """
-        return self._draw() // N_FOLDS % 2 == 1
+        return self._draw // N_FOLDS % 2 == 1
 
+    @cached_property
     def _draw(self) -> Array:
         return np.random.default_rng(self.seed).permutation(self.person.max() + 1)[self.person]

@@ -57,9 +57,9 @@ def cross_fit(
     data: TrainingData, arms: TrialArms, device: str, runner: Runner, progress: Progress
 ) -> NetworkScores:
     job = _Job(data, arms, device)
-    networks = list(runner(_train, job, range(N_FOLDS)))
+    networks, sample_logits = zip(*runner(_train, job, range(N_FOLDS)), strict=True)
     progress(0.7)
-    axes = _prescribing_axes(data, networks)
+    axes = _prescribing_axes(sample_logits)
     n_rows = len(data.drug)
     member_logits = np.zeros(arms.members.nnz, np.float32)
     prescribing_axes = np.zeros((n_rows, axes.shape[1]), np.float32)
@@ -73,22 +73,25 @@ def cross_fit(
     return NetworkScores(member_logits, prescribing_axes, log_hazards, attention)
 
 
-def _train(job: _Job, fold: int) -> PropensityNetwork:
-    return train_network(job.data, fold, job.device)
-
-
-@torch.inference_mode()
-def _prescribing_axes(data: TrainingData, networks: list[PropensityNetwork]) -> torch.Tensor:
-    """Principal components of the drug logits, which mean the same in every fold's network."""
+def _train(job: _Job, fold: int) -> tuple[PropensityNetwork, torch.Tensor]:
+    """The fold's network, and its drug logits for a sample of people that all folds share."""
+    data = job.data
+    network = train_network(data, fold, job.device)
     rows = np.flatnonzero(data.person % (1 + data.person.max() // PEOPLE_FOR_AXES) == 0)
     groups = similar_lengths(data.histories, rows, PEOPLE_PER_BATCH)
-    batches = list(make_batches(data.histories, data.baseline, groups, torch.device("cpu")))
-    logits = [torch.cat([network(batch).drug_logits for batch in batches]) for network in networks]
+    batches = make_batches(data.histories, data.baseline, groups, torch.device("cpu"))
+    with torch.no_grad():
+        return network, torch.cat([network(batch).drug_logits for batch in batches])
+
+
+def _prescribing_axes(logits: tuple[torch.Tensor, ...]) -> torch.Tensor:
+    """Principal components of the drug logits, which mean the same in every fold's network."""
+    n_rows, n_drugs = logits[0].shape
     # Adding a constant to every logit changes nothing, so that direction is projected out.
-    level = torch.eye(data.n_drugs) - 1 / data.n_drugs
+    level = torch.eye(n_drugs) - 1 / n_drugs
     first, second = ((each - each.mean(dim=0)) @ level for each in logits[:2])
     # The covariance between two folds' networks holds their signal and not their noise.
-    shared = first.T @ second / len(rows)
+    shared = first.T @ second / n_rows
     axes = level @ torch.linalg.eigh(shared + shared.T).eigenvectors[:, -N_PRESCRIBING_AXES:]
     return axes / (first @ axes).square().mean(dim=0).sqrt().clamp(min=0.05)
 
@@ -115,7 +118,7 @@ def _score(
     n_rows = n_members = 0
     for number, batch in enumerate(make_batches(data.histories, data.baseline, groups, device)):
         prediction = network(batch)
-        is_taken = drugs_taken(data, batch.rows, device)
+        is_taken = drugs_taken(data, batch)
         probability = prediction.drug_logits.masked_fill(is_taken, EXCLUDED).softmax(dim=1)
         logits = _member_logits(job.arms.members[batch.rows], probability, arms)
         member_logits[n_members : n_members + len(logits)] = logits

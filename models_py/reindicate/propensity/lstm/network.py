@@ -7,10 +7,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from reindicate.propensity.baseline import RECENCY_DAYS, Baseline
-from reindicate.propensity.batches import Batch, Visits
+from reindicate.propensity.batches import VISITS_PER_STEP, Batch, Visits
 
-DIAGNOSIS_SIZE = 32
-PRESCRIPTION_SIZE = 16
+DIAGNOSIS_SIZE = 16
+PRESCRIPTION_SIZE = 8
 LINEAR_PATH_SIZE = 32
 HIDDEN_SIZE = 64
 # Each attention head starts with its own preference for recent visits: weight ~ days ** -slope.
@@ -21,17 +21,52 @@ DECAY_DAYS = (float("inf"), 300.0, 60.0, 1.0)
 EXCLUDED = -1e4
 # Every history opens with an empty visit, which competes for attention as one 19 months old would.
 EMPTY_VISIT_DISTANCE = 3
+# Attention is an average, and so cannot count. Visits are also added up, fading over this span.
+TOTAL_FADE_DAYS = 365
+# The totals level off here, so that a person with very many visits gets no extreme prediction.
+MAX_TOTAL = 4
 
 
-class VisitEmbedding(nn.EmbeddingBag):
-    """A linear map of each visit's multi-hot codes, without ever writing the multi-hot vector."""
+class VisitEmbedding(nn.Module):
+    """A linear map of each visit's multi-hot codes."""
 
     def __init__(self, n_codes: int, size: int) -> None:
-        super().__init__(max(n_codes, 1), size, mode="sum", include_last_offset=True)
-        nn.init.normal_(self.weight, std=0.05)
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(max(n_codes, 1), size) / 20)
 
     def of(self, visits: Visits) -> Tensor:
-        return self(visits.codes, visits.bag_offsets).view(*visits.gap_days.shape, -1)
+        return visits.bags.sums(self.weight).view(*visits.day.shape, -1)
+
+
+class Slots(NamedTuple):
+    """Index dates laid out by history, so that a history's values are never copied per date."""
+
+    row: Tensor
+    """Histories by slots: the index date in each. A history with fewer repeats its last."""
+    slot: Tensor
+    """Each index date's place in the flattened `row`."""
+
+    @classmethod
+    def of(cls, history: Tensor) -> "Slots":
+        """Index dates come grouped by history."""
+        n_rows = history.bincount()
+        first = n_rows.cumsum(0) - n_rows
+        slots = torch.arange(int(n_rows.max()), device=history.device)
+        place = torch.arange(len(history), device=history.device) - first[history]
+        return cls(
+            first[:, None] + slots.minimum(n_rows[:, None] - 1), history * len(slots) + place
+        )
+
+    def by_index_date(self, values: Tensor) -> Tensor:
+        return values.flatten(0, 1).index_select(0, self.slot)
+
+
+class Reading(NamedTuple):
+    """What each index date takes from one stream, by history and slot."""
+
+    summary: Tensor
+    total: Tensor
+    attention: Tensor
 
 
 class StreamReader(nn.Module):
@@ -40,50 +75,41 @@ class StreamReader(nn.Module):
     def __init__(self, n_codes: int, size: int, slopes: tuple[float, ...]) -> None:
         super().__init__()
         self.embedding = VisitEmbedding(n_codes, size)
-        self.gap = nn.Linear(1, size, bias=False)
+        self.duration = nn.Parameter(torch.randn(size) / 100)
         self.lstm = nn.LSTM(size, size, batch_first=True)
-        self.relevance = nn.Linear(size, len(slopes))
+        self.relevance = nn.Linear(size, len(slopes), bias=False)
         self.slopes = nn.Parameter(torch.tensor(slopes)[:, None])
-        self.n_outputs = (len(slopes) + 1) * size + len(slopes)
-        nn.init.normal_(self.gap.weight, std=0.01)
-        # Forget gates start open, over spans from a couple of visits to dozens.
-        self.lstm.get_parameter("bias_ih_l0").data[size : 2 * size] = torch.linspace(0, 4, size)
+        self.summary_size = len(slopes) * (size + 1)
+        # Forget gates start open, over spans from a couple of steps to dozens.
+        self.lstm.get_parameter("bias_ih_l0").data[size : 2 * size] = torch.linspace(0, 3, size)
 
-    def forward(self, visits: Visits) -> tuple[Tensor, Tensor]:
-        """Each index date's summary, and its attention by head and position."""
-        embedded = self.embedding.of(visits)
-        states = self.lstm(embedded + self.gap(visits.gap_days.log1p()[..., None]))[0]
-        values = states + embedded
-        is_future = visits.days_before < 0
-        distance = (visits.days_before.clamp(min=0) / 30).log1p()
-        distance[:, 0] = EMPTY_VISIT_DISTANCE
-        scores = (
-            self.relevance(values).transpose(1, 2).index_select(0, visits.history)
-            - self.slopes * distance[:, None]
-            + (is_future * EXCLUDED)[:, None]
-        )
-        attention = scores.softmax(dim=2)
-        contexts = _attend(attention, values, visits.history)
-        latest = visits.history * states.shape[1] + (~is_future).sum(dim=1) - 1
-        # Attention sums to one however full a history is. The less of it that the empty visit
-        # gets, the more real visits there were.
-        amount = (attention[:, :, 0] + 1e-6).log() / 3
-        summary = [contexts.flatten(1), states.flatten(0, 1).index_select(0, latest), amount]
-        return torch.cat(summary, dim=1), attention
+    def forward(self, visits: Visits, slots: Slots) -> Reading:
+        values = self._values(visits)
+        # From here on, tensors are histories by slots by heads by positions.
+        days = functional.embedding(slots.row, visits.days_before)[:, :, None]
+        is_future, days = (days < 0).float(), days.clamp(min=0)
+        distance = (days / 30 + 1).log()
+        distance[..., 0] = EMPTY_VISIT_DISTANCE
+        relevance = self.relevance(values).transpose(1, 2).contiguous()[:, None]
+        scores = torch.addcmul(is_future * EXCLUDED, -self.slopes, distance) + relevance
+        attention = scores.softmax(dim=3)
+        fading = (days / -TOTAL_FADE_DAYS).exp() * (1 - is_future)
+        weights = torch.cat([attention, fading], dim=2)
+        sums = weights.flatten(1, 2).bmm(values).view(*slots.row.shape, -1)
+        contexts, total = sums.split(attention.shape[2] * values.shape[2], dim=2)
+        # The less attention that the empty visit gets, the more real visits there were.
+        amount = (attention[..., 0] + 1e-6).log() / 3
+        summary = torch.cat([contexts, amount], dim=2)
+        return Reading(summary, (total / MAX_TOTAL).tanh() * MAX_TOTAL, attention.detach())
 
-
-def _attend(attention: Tensor, values: Tensor, history: Tensor) -> Tensor:
-    """Weighted sums of each index date's history, whose values are thus never copied per date."""
-    n_histories, n_positions, size = values.shape
-    # Index dates come grouped by history, so this counts from 0 within each.
-    slot = torch.arange(len(history), device=history.device) - torch.searchsorted(history, history)
-    n_slots = int(slot.max()) + 1
-    slot += history * n_slots
-    padded = attention.new_zeros(n_histories * n_slots, *attention.shape[1:]).index_copy(
-        0, slot, attention
-    )
-    contexts = padded.view(n_histories, -1, n_positions).bmm(values)
-    return contexts.view(-1, attention.shape[1], size).index_select(0, slot)
+    def _values(self, visits: Visits) -> Tensor:
+        """Each visit's embedding, plus the LSTM's state before the step that holds the visit."""
+        embedded = self.embedding.of(visits).unflatten(1, (-1, VISITS_PER_STEP))
+        step_ends = visits.day[:, VISITS_PER_STEP - 1 :: VISITS_PER_STEP, None]
+        step_days = step_ends.diff(dim=1, prepend=visits.day[:, :1, None])
+        states = self.lstm(torch.addcmul(embedded.sum(dim=2), step_days.log1p(), self.duration))[0]
+        before = functional.pad(states, (0, 0, 1, -1))
+        return (embedded + before[:, :, None]).flatten(1, 2)
 
 
 class Prediction(NamedTuple):
@@ -111,25 +137,27 @@ class PropensityNetwork(nn.Module):
         self.linear_path = nn.Parameter(
             torch.randn(n_codes, len(DECAY_DAYS), LINEAR_PATH_SIZE) / 100
         )
-        n_direct = LINEAR_PATH_SIZE + n_numbers
-        n_inputs = self.diagnoses.n_outputs + self.prescriptions.n_outputs + n_direct
+        n_direct = LINEAR_PATH_SIZE + n_numbers + DIAGNOSIS_SIZE + PRESCRIPTION_SIZE
+        n_inputs = self.diagnoses.summary_size + self.prescriptions.summary_size + n_direct
         self.hidden = nn.Linear(n_inputs, HIDDEN_SIZE)
         self.sizes = [n_drugs, n_endpoints]
         self.output = nn.Linear(HIDDEN_SIZE + n_direct, n_drugs + n_endpoints)
 
     def forward(self, batch: Batch) -> Prediction:
-        diagnoses, diagnosis_attention = self.diagnoses(batch.diagnoses)
-        prescriptions, prescription_attention = self.prescriptions(batch.prescriptions)
-        linear = functional.embedding_bag(
-            batch.flags,
-            (self.decay @ self.linear_path).flatten(0, 1),
-            batch.flag_offsets,
-            mode="sum",
-            include_last_offset=True,
-        )
-        direct = torch.cat([linear, (batch.numbers - self.centre) / self.scale], dim=1)
-        hidden = self.hidden(torch.cat([diagnoses, prescriptions, direct], dim=1)).relu()
+        slots = Slots.of(batch.diagnoses.history)
+        diagnoses = self.diagnoses(batch.diagnoses, slots)
+        prescriptions = self.prescriptions(batch.prescriptions, slots)
+        summaries = torch.cat([diagnoses.summary, prescriptions.summary], dim=2)
+        totals = torch.cat([diagnoses.total, prescriptions.total], dim=2)
+        linear = batch.flags.sums((self.decay @ self.linear_path).flatten(0, 1))
+        numbers = (batch.numbers - self.centre) / self.scale
+        direct = torch.cat([linear, slots.by_index_date(totals), numbers], dim=1)
+        hidden = self.hidden(torch.cat([slots.by_index_date(summaries), direct], dim=1)).relu()
         drug_logits, log_hazards = self.output(torch.cat([hidden, direct], dim=1)).split(
             self.sizes, 1
         )
-        return Prediction(drug_logits, log_hazards, (diagnosis_attention, prescription_attention))
+        attention = (
+            slots.by_index_date(diagnoses.attention),
+            slots.by_index_date(prescriptions.attention),
+        )
+        return Prediction(drug_logits, log_hazards, attention)

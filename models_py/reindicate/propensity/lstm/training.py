@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -12,27 +11,20 @@ from torch.nn import functional
 
 from reindicate.errors import ReindicateError
 from reindicate.estimators.arrays import Array
-from reindicate.propensity.batches import make_batches, similar_lengths
-from reindicate.propensity.lstm.network import EXCLUDED, PropensityNetwork
+from reindicate.propensity.batches import Batch, make_batches, similar_lengths
+from reindicate.propensity.lstm.network import EXCLUDED, Prediction, PropensityNetwork
 from reindicate.propensity.optimiser import Optimiser
 from reindicate.propensity.training_data import N_FOLDS, TrainingData
 from reindicate.runners import available_cores, tasks_on_this_machine
 
-PEOPLE_PER_BATCH = 64
-LEARNING_RATE = 0.01
+PEOPLE_PER_BATCH = 96
+LEARNING_RATE = 0.02
 WEIGHT_DECAY = 0.1
-# Past a few hundred updates, a third pass only memorises.
-MIN_EPOCHS, MAX_EPOCHS, ENOUGH_UPDATES = 2, 4, 500
+# Everyone is read once. A small cohort is read again, until the network has had enough updates.
+ENOUGH_UPDATES, MAX_EPOCHS = 180, 4
 MAX_THREADS_PER_FOLD = 4
 
 _SEEDING = threading.Lock()
-
-
-class Labels(NamedTuple):
-    drug: Tensor
-    is_taken: Tensor
-    is_event: Tensor
-    time_at_risk: Tensor
 
 
 def use_device(setting: str) -> torch.device:
@@ -52,10 +44,13 @@ def seeded(seed: int) -> Iterator[None]:
         yield
 
 
-def drugs_taken(data: TrainingData, rows: Array, device: torch.device) -> Tensor:
+def drugs_taken(data: TrainingData, batch: Batch) -> Tensor:
     """Drugs filled before or with the one started, which therefore could not have been chosen."""
-    seen = data.baseline.last_seen[rows][:, data.drug_covariates]
-    return torch.from_numpy(seen.toarray() > 0).to(device)
+    n_rows, flags = len(batch.rows), batch.flags
+    is_taken = np.zeros((n_rows, data.n_drugs + 1), bool)
+    row = np.repeat(np.arange(n_rows), np.diff(flags.offsets))
+    is_taken[row, data.drug_of_flag[flags.codes]] = True
+    return torch.from_numpy(is_taken[:, :-1]).to(batch.numbers.device)
 
 
 def train_network(data: TrainingData, fold: int, device_setting: str) -> PropensityNetwork:
@@ -65,23 +60,17 @@ def train_network(data: TrainingData, fold: int, device_setting: str) -> Propens
     if not len(rows):
         return network.cpu()
     groups = similar_lengths(data.histories, rows, PEOPLE_PER_BATCH)
-    batches = list(make_batches(data.histories, data.baseline, groups, device))
-    labels = [_labels(data, batch.rows, device) for batch in batches]
-    epochs = min(max(round(ENOUGH_UPDATES / len(batches)), MIN_EPOCHS), MAX_EPOCHS)
     rng = np.random.default_rng([data.seed, fold])
-    order = np.concatenate([rng.permutation(len(batches)) for _ in range(epochs)])
+    order = np.concatenate([rng.permutation(len(groups)) for _ in range(MAX_EPOCHS)])
+    order = order[: max(len(groups), ENOUGH_UPDATES)]
+    batches = make_batches(data.histories, data.baseline, [groups[each] for each in order], device)
 
     optimiser = Optimiser(network, WEIGHT_DECAY)
-    rows_per_batch = len(rows) / len(batches)
-    for step, chosen in enumerate(order):
+    rows_per_batch = len(rows) / len(groups)
+    for step, batch in enumerate(batches):
         done = (step + 0.5) / len(order)
         learning_rate = LEARNING_RATE * min(done / 0.1, (1 - done) / 0.9)
-        prediction, label = network(batches[chosen]), labels[chosen]
-        available = prediction.drug_logits.masked_fill(label.is_taken, EXCLUDED)
-        choice = functional.cross_entropy(available, label.drug, reduction="sum")
-        log_hazards = prediction.log_hazards.clamp(max=5)
-        hazards = (label.time_at_risk * log_hazards.exp() - label.is_event * log_hazards).sum()
-        optimiser.step((choice + hazards) / rows_per_batch, learning_rate)
+        optimiser.step(_loss(data, batch, network(batch)) / rows_per_batch, learning_rate)
     return network.cpu()
 
 
@@ -96,10 +85,15 @@ def _new_network(data: TrainingData, rows: Array, fold: int) -> PropensityNetwor
     return network
 
 
-def _labels(data: TrainingData, rows: Array, device: torch.device) -> Labels:
-    return Labels(
-        torch.from_numpy(data.drug[rows]).to(device, torch.int64),
-        drugs_taken(data, rows, device),
-        torch.from_numpy(data.is_event[:, rows].T).to(device, torch.float32),
-        torch.from_numpy(data.days_at_risk[:, rows].T / data.horizon).to(device, torch.float32),
+def _loss(data: TrainingData, batch: Batch, prediction: Prediction) -> Tensor:
+    """The negative log likelihood of the drugs started, and of each endpoint's constant hazard."""
+    rows, device = batch.rows, batch.numbers.device
+    drug = torch.from_numpy(data.drug[rows]).to(device, torch.int64)
+    is_event, time_at_risk = (
+        torch.from_numpy(each.T).to(device, torch.float32)
+        for each in (data.is_event[:, rows], data.days_at_risk[:, rows] / data.horizon)
     )
+    available = prediction.drug_logits.masked_fill(drugs_taken(data, batch), EXCLUDED)
+    log_hazards = prediction.log_hazards.clamp(max=5)
+    hazards = (time_at_risk * log_hazards.exp() - is_event * log_hazards).sum()
+    return functional.cross_entropy(available, drug, reduction="sum") + hazards
