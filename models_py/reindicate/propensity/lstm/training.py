@@ -60,9 +60,7 @@ def train_network(data: TrainingData, fold: int, device_setting: str) -> Propens
     if not len(rows):
         return network.cpu()
     groups = similar_lengths(data.histories, rows, PEOPLE_PER_BATCH)
-    rng = np.random.default_rng([data.seed, fold])
-    order = np.concatenate([rng.permutation(len(groups)) for _ in range(MAX_EPOCHS)])
-    order = order[: max(len(groups), ENOUGH_UPDATES)]
+    order = _batch_order(len(groups), np.random.default_rng([data.seed, fold]))
     batches = make_batches(data.histories, data.baseline, [groups[each] for each in order], device)
 
     optimiser = Optimiser(network, WEIGHT_DECAY)
@@ -72,6 +70,15 @@ def train_network(data: TrainingData, fold: int, device_setting: str) -> Propens
         learning_rate = LEARNING_RATE * min(done / 0.1, (1 - done) / 0.9)
         optimiser.step(_loss(data, batch, network(batch)) / rows_per_batch, learning_rate)
     return network.cpu()
+
+
+def _batch_order(n_batches: int, rng: np.random.Generator) -> Array:
+    """Batches come sorted by kind of person. Steps of the golden ratio keep any few in a row mixed.
+
+    A shuffle leaves runs of one kind, and the hazards then lean towards the last of them.
+    """
+    places = (rng.random((MAX_EPOCHS, 1)) + np.arange(n_batches) * (5**0.5 - 1) / 2) % 1
+    return places.argsort().argsort().ravel()[: max(n_batches, ENOUGH_UPDATES)]
 
 
 def _new_network(data: TrainingData, rows: Array, fold: int) -> PropensityNetwork:
