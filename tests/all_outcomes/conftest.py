@@ -37,7 +37,7 @@ def screened(tmp_path_factory):
         }
 
     settings = Settings(
-        people=20_000, drugs=10, negative_controls=8, rare_codes=10, effects=True, format="omop",
+        people=26_000, drugs=10, negative_controls=8, rare_codes=10, effects=True, format="omop",
         file_type="parquet",
     )  # fmt: skip
     folder = simulate(tmp_path_factory.mktemp("all"), settings, extend=all_outcomes)

@@ -43,7 +43,12 @@ class Bias(NamedTuple):
 
 
 def screen_bias(
-    log_ratios: Array, errors: Array, scores: BiasScores, is_reference: Array, is_related: Array
+    log_ratios: Array,
+    errors: Array,
+    scores: BiasScores,
+    is_reference: Array,
+    is_related: Array,
+    n_draws: int = N_DRAWS,
 ) -> Bias:
     """Predict each trial's bias from the reference trials that are not related to it.
 
@@ -75,7 +80,7 @@ def screen_bias(
         return special.log_expit(-log_odds) + either
 
     draws, log_weights = _importance_draws(
-        lambda each: log_likelihoods(each).sum(axis=1), len(prior_sd)
+        lambda each: log_likelihoods(each).sum(axis=1), len(prior_sd), n_draws
     )
     unrelated = log_likelihoods(draws) @ ~is_related[:, is_reference].T
     weights = special.softmax(log_weights[:, None] + unrelated, axis=0)
@@ -85,7 +90,7 @@ def screen_bias(
 
 
 def _importance_draws(
-    log_likelihood: Callable[[Array], Array], n_parameters: int
+    log_likelihood: Callable[[Array], Array], n_parameters: int, n_draws: int
 ) -> tuple[Array, Array]:
     """Draws that cover the posterior, and the log weights that make them stand for the prior.
 
@@ -114,4 +119,4 @@ def _importance_draws(
         centre, root = weights @ draws, np.linalg.cholesky(np.cov(draws.T, aweights=weights))
         if tempering == 1:
             break
-    return draw(N_DRAWS)
+    return draw(n_draws)

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from reindicate.estimators.bias_factors import bias_scores
-from reindicate.estimators.screen_bias import screen_bias
+from reindicate.estimators.screen_bias import N_DRAWS, screen_bias
 from reindicate.protocols.new_user.negative_controls import MIN_CONTROLS, Controls
 from reindicate.protocols.new_user.time_course import fall
 from reindicate.protocols.new_user.trial_result import OVERALL, LogRatio, TrialResult
@@ -23,10 +23,12 @@ LIKELIEST, EVIDENT = 0.4, 0.01
 MIN_CONTROLS_FOR_LIKELIEST = 20
 
 
-def calibrate(results: list[TrialResult], periods: tuple[str, ...] = (OVERALL,)) -> None:
+def calibrate(
+    results: list[TrialResult], periods: tuple[str, ...] = (OVERALL,), n_draws: int = N_DRAWS
+) -> None:
     """Fill in each result's `calibrated` log ratios, and how they were calibrated."""
     results = [each for each in results if each.controls and each.best().is_known]
-    _calibrate_across_screen(results, periods)
+    _calibrate_across_screen(results, periods, n_draws)
     for result in results:
         if OVERALL in result.calibrated:
             result.row["calibration"] = "screen"
@@ -40,7 +42,9 @@ def calibrate(results: list[TrialResult], periods: tuple[str, ...] = (OVERALL,))
                 result.calibrated.setdefault(period, widened)
 
 
-def _calibrate_across_screen(results: list[TrialResult], periods: tuple[str, ...]) -> None:
+def _calibrate_across_screen(
+    results: list[TrialResult], periods: tuple[str, ...], n_draws: int
+) -> None:
     controls = [each.controls for each in results if each.controls]
     has_controls = np.array([each.n_estimable >= MIN_CONTROLS for each in controls], bool)
     is_reference = has_controls & np.array([each.has_a_say for each in results], bool)
@@ -66,7 +70,7 @@ def _calibrate_across_screen(results: list[TrialResult], periods: tuple[str, ...
             continue
         errors = np.sqrt(np.square(errors) + unexplained)
         is_taught_by = is_reference & is_known & (is_steady | (period != OVERALL))
-        bias = screen_bias(values, errors, scores, is_taught_by, is_related)
+        bias = screen_bias(values, errors, scores, is_taught_by, is_related, n_draws)
         for row in np.flatnonzero(has_enough):
             error = math.sqrt(errors[row] ** 2 + bias.variance[row])
             results[row].calibrated[period] = LogRatio(float(values[row] - bias.mean[row]), error)

@@ -112,9 +112,14 @@ def judge(
 
     The hazard ratios of `periods` are calibrated too, though no verdict rests on that.
     """
+    for family in _grouped(results, "propensity_model", "comparator", "outcome"):
+        calibrate(family, (OVERALL, *periods))
+    judge_calibrated(results, audits, study)
+
+
+def judge_calibrated(results: list[TrialResult], audits: Audits, study: Study) -> None:
     families = _grouped(results, "propensity_model", "comparator", "outcome")
     for family in families:
-        calibrate(family, (OVERALL, *periods))
         add_shrunk_ratios(family)
     for result in results:
         add_calibrated_columns(result)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -21,17 +22,19 @@ from reindicate.protocols.new_user.all_outcomes.refits import Refit, refit_group
 from reindicate.protocols.new_user.calibration import calibrate
 from reindicate.protocols.new_user.challenges import record_challenges
 from reindicate.protocols.new_user.pool_audit import audit_pool
-from reindicate.protocols.new_user.screening import Audits, judge, result_rows
+from reindicate.protocols.new_user.screening import Audits, judge_calibrated, result_rows
 from reindicate.protocols.new_user.trial_result import TrialResult
 from reindicate.protocols.new_user.trial_runs import TrialTask
 from reindicate.protocols.trials.descriptions import describe_drugs
 from reindicate.protocols.trials.rows import Tables, as_tables, gather
-from reindicate.runners import Progress, Runner
+from reindicate.runners import Progress, Runner, run_in_threads
 from reindicate.study import Study
 
 # A pair is refitted if it would be a finding when this many standard errors stronger. That is
 # about as far as a first pass is from its refit.
 REFIT_MARGIN = 0.5
+# Draws for calibrating a group that has no possible finding: their noise is far below its errors.
+N_ROUGH_DRAWS = 1024
 
 T = TypeVar("T")
 # The trials of one group, by propensity model, comparator strategy and group.
@@ -50,28 +53,19 @@ def estimate(
     done = runner(run_first_pass, (contexts, contexts.for_weights(runner)), tasks)
     passes = list(_tracked(done, len(tasks), progress, 0.1, 0.35))
 
-    families = _calibrated(_families(contexts, passes))
-    audits = {
-        (model, group): audit_pool(family)
-        for (model, comparator, group), family in families.items()
-        if comparator == "pooled"
-    }
+    audits = _audits(_families(contexts, passes))
     progress(0.45)
     passes = _audited(contexts, passes, audits, runner)
-    families |= _calibrated(
-        {
-            key: family
-            for key, family in _families(contexts, passes).items()
-            if key[1] == "pooled" and audits[key[0], key[2]].left_out
-        }
-    )
+    families = _families(contexts, passes, with_columns=True)
+    _calibrate_roughly(families.values())
 
     by_group = _refit_tasks(families, audits, study)
     parts = runner(refit_group, contexts, by_group)
     refits = [each for part in _tracked(parts, len(by_group), progress, 0.6, 0.9) for each in part]
-    results = _merged(contexts, passes, refits)
+    _put_in_refits(families, refits)
+    results = [result for family in families.values() for result in family]
     each_group = study.model_copy(update={"outcomes": study.outcomes * len(contexts.groups.names)})
-    judge(results, audits, each_group, periods=())
+    judge_calibrated(results, audits, each_group)
     for refit in refits:
         if refit.in_class and refit.result.row.get("direction") == "benefit":
             record_challenges(refit.result, refit.in_class, study.outcomes[ALL].acute)
@@ -91,18 +85,33 @@ def _tracked(
         yield each
 
 
-def _families(contexts: GroupContexts, passes: list[FirstPass]) -> Families:
+def _families(
+    contexts: GroupContexts, passes: list[FirstPass], with_columns: bool = False
+) -> Families:
     families = defaultdict(list)
     for first in passes:
         for result in pair_results(contexts, first):
-            families[first.model, result.trial.comparator, result.outcome].append(result)
+            if with_columns and first.risks:
+                add_estimate_columns(result, first.risks)
+            families[_family_key(result)].append(result)
     return families
 
 
-def _calibrated(families: Families) -> Families:
-    for family in families.values():
-        calibrate(family)
-    return families
+def _family_key(result: TrialResult) -> tuple[str, str, int]:
+    return result.key["propensity_model"], result.trial.comparator, result.outcome
+
+
+def _calibrate_roughly(families: Iterable[list[TrialResult]]) -> None:
+    """In this process, since the results are changed in place."""
+    list(run_in_threads(lambda _, each: calibrate(each, n_draws=N_ROUGH_DRAWS), None, families))
+
+
+def _audits(families: Families) -> Audits:
+    pooled = {
+        (model, group): each for (model, pool, group), each in families.items() if pool == "pooled"
+    }
+    _calibrate_roughly(pooled.values())
+    return {key: audit_pool(family) for key, family in pooled.items()}
 
 
 def _audited(
@@ -143,15 +152,19 @@ def _z(result: TrialResult) -> float:
     return value / error if result.passed_diagnostics and best.is_known else 0.0
 
 
-def _merged(
-    contexts: GroupContexts, passes: list[FirstPass], refits: list[Refit]
-) -> list[TrialResult]:
-    """Every pair's result, not yet calibrated: its refit, or else its first pass."""
-    refitted = {tuple(each.result.key.values()): each.result for each in refits}
-    results = []
-    for first in passes:
-        for result in pair_results(contexts, first):
-            if first.risks:
-                add_estimate_columns(result, first.risks)
-            results.append(refitted.get(tuple(result.key.values()), result))
-    return results
+def _put_in_refits(families: Families, refits: list[Refit]) -> None:
+    """Each takes the place of its first pass, and their groups are calibrated anew, in full."""
+    refitted = {
+        (_family_key(each.result), each.result.trial.trial_id): each.result for each in refits
+    }
+    for key in {key for key, _ in refitted}:
+        families[key] = [
+            refitted.get((key, each.trial.trial_id)) or _uncalibrated(each)
+            for each in families[key]
+        ]
+        calibrate(families[key])
+
+
+def _uncalibrated(result: TrialResult) -> TrialResult:
+    row = {column: value for column, value in result.row.items() if column != "calibration"}
+    return replace(result, row=row, calibrated={})
