@@ -1,6 +1,6 @@
 """Off-label detection: accuracy (negation, simulated, abstracts) and speed (the other parts).
 
-    python -m benchmarks.offlabel [PART ...] [--small] [--medspacy-python PATH]
+    python -m benchmarks.offlabel [PART ...] [--small] [--notes N] [--medspacy-python PATH]
 
 medspaCy pins its own numpy and pydantic, so it is run from an environment of its own.
 """
@@ -168,7 +168,7 @@ def medspacy(root, arguments):
 
 def million(root, arguments):
     """ACI-BENCH's notes, 2.7 kB on average, dealt out six to a person."""
-    n_notes, texts = 10_000 if arguments.small else 1_000_000, visit_notes()
+    n_notes, texts = 10_000 if arguments.small else arguments.notes, visit_notes()
     random = np.random.default_rng(0)
     (root / "notes").mkdir()
     for first in range(0, n_notes, 10_000):
@@ -234,6 +234,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
     parser.add_argument("--small", action="store_true")
+    parser.add_argument("--notes", type=int, default=1_000_000, help="how many, for `million`")
     parser.add_argument("--medspacy-python", default=sys.executable, metavar="PATH")
     arguments = parser.parse_args()
     for name in arguments.parts or PARTS:

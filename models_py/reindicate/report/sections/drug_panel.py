@@ -16,6 +16,8 @@ from reindicate.report.sections.literature import CAUTION
 from reindicate.report.sections.trial_table import DIFFERENCE, VERDICT
 
 N_ANALOGUES = 10
+# A study may name hundreds of diseases. A drug's page has the closest.
+MAX_DISEASES = 25
 
 
 def drug_panels(published: Published, screen: Screen | None) -> list[Markup]:
@@ -34,7 +36,7 @@ class _DrugPages:
             if drug and trial["level"] == "ingredient":
                 self._tried.setdefault(drug.key, []).append(trial)
         self._standings = published.grouped("candidate_evidence", ("drug_key",), "disease")
-        self._rankings = self._by_drug("literature", "literature_rankings", "disease_name")
+        self._rankings = self._by_drug("literature", "literature_rankings", "z_score")
         self._citations = self._by_drug("literature", "literature_citations", "position")
         self._analogues = self._by_drug("literature", "drug_neighbours", "rank")
         self._uses = self._by_drug("offlabel", "offlabel_pairs", "indication_name")
@@ -113,12 +115,12 @@ class _DrugPages:
         if "literature" not in self._published.runs:
             return blocks.NOTHING
         citations = self._citations.get(drug.key, [])
+        studied = [row for row in self._rankings.get(drug.key, []) if row["is_study_disease"]]
         pairs = [
             pair_evidence(
                 row, [each for each in citations if each["disease_id"] == row["disease_id"]]
             )
-            for row in self._rankings.get(drug.key, [])
-            if row["is_study_disease"]
+            for row in studied[:MAX_DISEASES]
         ]
         unranked = note(
             "It was not ranked for the study's diseases: too few abstracts may name it."
