@@ -8,6 +8,7 @@ BENCHMARKS = (
     "screen",
     "cohorts",
     "each_command",
+    "all_outcomes",
     "cluster",
     "report",
     "per_drug",

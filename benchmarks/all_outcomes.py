@@ -72,7 +72,11 @@ def time(root, people, seed):
 
 def memory(root, people, seed):
     settings = Settings(people=people, drugs=500, effects=True, seed=seed)
-    print_table(HEADER, [timed(simulate(root, settings), settings, outcomes="all")[1]])
+    measurement, row = timed(simulate(root, settings), settings, outcomes="all")
+    print_table(HEADER, [row])
+    steps = measurement.steps.items()
+    rows = ([name, f"{seconds:.0f} s", f"{gb:.1f} GB"] for name, (seconds, gb) in steps)
+    print_table(["Step", "Time", "Peak memory"], rows)
 
 
 def agreement(root, people, seed):

@@ -71,6 +71,7 @@ def time_commands(scratch: Path, people: int, drugs: int, n_databases: int) -> d
     timed("`screen`, after the dry run", "screen")
     timed("`screen`, unchanged", "screen")
     timed("`report`", "report")
+    timed("`rank`", "rank", "--outcome=heart failure")
     timed("`runs`", "runs")
     timed("`runs remove`", "runs", "remove", list_runs(folder)["run_id"][0])
     timed("`combine`", "combine", *other_databases(folder, n_databases), "--out=combined")
