@@ -50,13 +50,14 @@ def timed(source, settings, **sections):
         return measurement, [
             f"{pairs['drug_id'].n_unique()} by {pairs['outcome'].n_unique()}",
             f"{(~pairs['is_first_pass']).sum():,}",
+            f"{pairs['direction'].count():,}",
             f"{measurement.seconds:.0f} s",
             f"{measurement.peak_gb:.1f} GB",
             f"{folder.report.stat().st_size / 1e6:.1f} MB",
         ]
 
 
-HEADER = ["Drugs by outcomes", "Full trials", "Time", "Peak memory", "Report"]
+HEADER = ["Drugs by outcomes", "Full trials", "Findings", "Time", "Peak memory", "Report"]
 
 
 def time(root, people, seed):

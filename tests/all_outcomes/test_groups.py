@@ -6,6 +6,8 @@ import pytest
 from reindicate.errors import ReindicateError
 from reindicate.study import parse_study
 from reindicate.validation.report_card import require_gradable
+from reindicate_flows.server.answers import answer
+from reindicate_flows.server.forms import Form
 from tests.cohorts.population import (
     CODES,
     DIABETES,
@@ -88,6 +90,14 @@ def test_what_is_coded_just_before_a_drugs_starts_is_its_apparent_indication():
 def test_what_cannot_work_is_refused(sections, message):
     with pytest.raises(ReindicateError, match=message):
         require_gradable(parse_study(STUDY | sections))
+
+
+def test_prefects_form_can_ask_for_all_outcomes():
+    form = Form(("outcomes",))
+    changed = answer(form, study_with(), {"outcomes": [{"name": "all", "icd10": []}]}).study
+    assert changed.has_all_outcomes
+    opened = form.schema(changed)["properties"]["outcomes"]["default"]
+    assert answer(form, changed, {"outcomes": opened}).changes == {}
 
 
 def test_an_outcome_with_codes_may_be_named_all():

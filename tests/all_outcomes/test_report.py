@@ -54,6 +54,8 @@ def test_on_a_phone_and_on_paper_with_names_kept_as_text(screened, visit, tmp_pa
     with duckdb.connect(folder.results) as results:
         for table in ("effect_estimates", "pair_rankings"):
             results.execute(f"update {table} set outcome = ? where outcome = 'Asthma'", [HOSTILE])
+        # Findings without a page of their own, as when there are hundreds.
+        results.execute("update effect_estimates set is_first_pass = true")
     write_report(folder)
     page = visit(folder, viewport={"width": 360, "height": 700}, has_touch=True)
     expect(page.locator("#heat-map td").first).to_be_attached()

@@ -7,11 +7,15 @@ import numpy as np
 import polars as pl
 import pytest
 
+from reindicate.estimators.contrasts import Contrast
 from reindicate.propensity import FittedModels
 from reindicate.protocols import estimate_study
 from reindicate.protocols.new_user.all_outcomes.contexts import GroupContexts, group_cohorts
 from reindicate.protocols.new_user.all_outcomes.feasibility import group_feasibility
+from reindicate.protocols.new_user.findings import mark_findings
+from reindicate.protocols.new_user.trial_result import OVERALL, LogRatio, TrialResult
 from reindicate.protocols.trials.loading import load_cohorts
+from reindicate.protocols.trials.risks import risk_columns
 from reindicate.study import StudyFolder, parse_study
 from reindicate.warehouse import connect
 from reindicate.warehouse.results import with_verdicts
@@ -107,6 +111,19 @@ def test_a_first_pass_is_never_a_candidate_or_a_harm():
     frames = {"effect_estimates": result_frame("effect_estimates", rows)}
     judged = with_verdicts(frames, parse_study({"name": "x"} | DESIGN))
     assert judged["verdict"].to_list() == ["doubtful", "doubtful"]
+
+
+def test_a_few_events_in_a_small_arm_are_no_finding_among_thousands():
+    """Four events where 0.16 are expected has an exact p-value of 0.00002."""
+    risks, sizes = np.array([4 / 80, 20 / 10_000]), [80, 10_000]
+    contrast = Contrast(risks.tolist(), np.diag(risks * (1 - risks) / sizes), sizes)
+    row = {"status": "ok"} | risk_columns(contrast, contrast.risk_difference())
+    result = TrialResult(None, 0, {}, row, True, contrast, is_one_of_thousands=True)
+    result.measured[OVERALL] = LogRatio(*contrast.log_ratio_to_test())
+    failed = [TrialResult(None, 0, {}, {"status": "failed"}) for _ in range(8000)]
+    mark_findings([result, *failed], 0.05)
+    assert "direction" not in row
+    assert row["adjusted_ci_lower"] < 0
 
 
 def test_a_dry_run_sizes_three_groups(screened, cohorts, pairs):

@@ -59,6 +59,7 @@ def _link(connection: DuckDBPyConnection, folder: StudyFolder, study: Study) -> 
             outcome_uses = [
                 match_indications(knowledge.uses, as_condition(outcome, folder))
                 for outcome in (study.outcomes if has_outcomes else [])
+                if not outcome.is_all
             ]
             own = label_drugs(knowledge.drugs, matched, pl.concat([matched.clear(), *outcome_uses]))
             name = pl.lit(disease.name).alias("disease")

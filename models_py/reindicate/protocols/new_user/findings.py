@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from reindicate.estimators.arrays import two_sided_p
 from reindicate.estimators.contrasts import wald_ratio
 from reindicate.estimators.discovery import q_values, selective_z
 from reindicate.estimators.shrinkage import shrunk
@@ -44,8 +45,9 @@ def _test(result: TrialResult) -> tuple[float, float]:
     """The p-value that decides, and the sign of the effect. A failed trial has neither."""
     if result.row["status"] != "ok":
         return 1, 0
-    if OVERALL in result.calibrated:
-        return result.row["calibrated_p_value"], np.sign(result.best().value)
+    if result.is_tested_by_ratio:
+        value, error = result.best()
+        return two_sided_p(value / error), np.sign(value)
     return result.row["p_value"], np.sign(result.row["risk_difference"])
 
 
@@ -53,8 +55,8 @@ def adjusted_difference(result: TrialResult, z: float) -> Row:
     """The risk difference that the test is of, with an interval that agrees with the test."""
     contrast = result.contrast
     assert contrast, "a trial that is ok has both arms"
-    if OVERALL in result.calibrated:
-        value, error = result.calibrated[OVERALL]
+    if result.is_tested_by_ratio:
+        value, error = result.best()
         # Comparators with no events were given half of one.
         risk = contrast.comparators.value or 0.5 / contrast.comparators.size
         limits = value + z * error * np.array([0, -1, 1])

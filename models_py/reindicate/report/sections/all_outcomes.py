@@ -180,6 +180,8 @@ def _reason(row: Row) -> str:
     sentences = [row["verdict_reason"]]
     if row["status"] != "ok" and row["status_detail"]:
         sentences.append(f"{formats.sentence_case(row['status_detail'])}.")
+    if row["status"] == "ok" and row["risk_difference"] is None:
+        sentences.append("The figures are withheld, since they would reveal a small count.")
     if row["is_first_pass"] and row["verdict"] != "doubtful":
         sentences.append("It had only the first pass. For a full trial, name the outcome.")
     elif not row["is_first_pass"]:

@@ -19,7 +19,8 @@ def paper(screen: Screen) -> Section:
     rows = [
         row | {"trial": trials[tuple(row[key] for key in TRIAL_KEY)]}
         for row in screen.published.rows("effect_summary", "risk_difference")
-        if row["is_significant"]
+        # Under `outcomes: all`, not every finding has a page.
+        if row["is_significant"] and tuple(row[key] for key in TRIAL_KEY) in trials
     ]
     rows.sort(key=lambda row: not row["trial"]["is_primary"])
     significant = [row["trial"] for row in rows if row["trial"]["is_primary"]]

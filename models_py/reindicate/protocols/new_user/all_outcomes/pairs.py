@@ -33,7 +33,9 @@ def pair_results(contexts: GroupContexts, first: FirstPass) -> Iterator[TrialRes
     for group, name in enumerate(contexts.groups.names):
         status = _status(first, group)
         row = defaults | {"status": status.name, "status_detail": status.detail}
-        result = TrialResult(trial, group, key | {"outcome": name}, row, status == OK)
+        result = TrialResult(
+            trial, group, key | {"outcome": name}, row, status == OK, is_one_of_thousands=True
+        )
         if (risks := first.risks) and status != NONE_AT_RISK:
             result.contrast = Contrast(
                 risks.risk[group].tolist(),

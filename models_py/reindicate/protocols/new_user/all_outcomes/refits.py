@@ -32,5 +32,7 @@ def refit_group(
         result, in_class = run.results[ALL], None
         if may_help and result.row["is_primary"] and result.row["status"] == "ok":
             [in_class] = against_classes(own, [result], run_in_turn)
-        refits.append(Refit(replace(result, outcome=group), run.tables, in_class))
+        refits.append(
+            Refit(replace(result, outcome=group, is_one_of_thousands=True), run.tables, in_class)
+        )
     return refits
