@@ -2,13 +2,15 @@
 
     python -m benchmarks.cohorts [--small]
 
-The claims are simulated. Each figure is from a process of its own. dbt's fixed cost is the same
-build on 100 people. Both builds run under one memory limit, which the larger spills to keep.
+The claims are simulated. Each figure is from a process of its own, and the fixed cost is the same
+build on 100 people. The larger size is built again under a memory limit that it must spill to keep,
+and the benchmark fails if it does not keep it.
 """
 
 import argparse
 import multiprocessing
 import resource
+import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -17,7 +19,11 @@ from typing import NamedTuple
 
 import duckdb
 
-MEMORY_LIMIT_GB = 2
+from benchmarks.commands import print_table
+
+MEMORY_LIMIT_GB = 1
+# What docs/operating.md allows for Python, beside the limit.
+PYTHON_GB = 0.5
 
 
 class Cost(NamedTuple):
@@ -47,15 +53,15 @@ def plain_load(root):
     return n_rows
 
 
-def build(root, models):
+def build(root, memory_limit_gb=None):
     from reindicate.study import StudyFolder, load_study
-    from reindicate.warehouse import run_dbt
+    from reindicate.warehouse import refresh_cohorts
 
     folder = StudyFolder.of(root)
     study = load_study(folder.study_file)
-    source = study.source.model_copy(update={"memory_limit_gb": MEMORY_LIMIT_GB})
+    source = study.source.model_copy(update={"memory_limit_gb": memory_limit_gb})
     folder.warehouse.unlink(missing_ok=True)
-    run_dbt(folder, models, study=study.model_copy(update={"source": source}), read_claims=True)
+    refresh_cohorts(folder, study.model_copy(update={"source": source}))
 
 
 def timed(work, *arguments):
@@ -70,42 +76,45 @@ def alone(work, *arguments):
         return process.submit(timed, work, *arguments).result()
 
 
+def row(people, limit, load, cost, fixed):
+    return [
+        f"{people:,}",
+        f"{load.result:,}",
+        limit,
+        *(f"{each.seconds:.1f}" for each in (load, cost, fixed)),
+        f"{(cost.seconds - fixed.seconds) / load.seconds:.1f}",
+        f"{(cost.cpu_seconds - fixed.cpu_seconds) / load.cpu_seconds:.1f}",
+        f"{cost.peak_gb:.2f}",
+    ]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--small", action="store_true", help="1,000 people instead of 30,000")
-    people = 1_000 if parser.parse_args().small else 30_000
-    stages = {"OMOP tables": ["+omop", "+quality"], "cohorts": ["tag:cohort_build"]}
+    is_small = parser.parse_args().small
+    sizes = (1_000, 10_000) if is_small else (30_000, 300_000)
     with tempfile.TemporaryDirectory() as scratch:
-        roots = {size: Path(scratch, str(size)) for size in (100, people, 10 * people)}
+        roots = {size: Path(scratch, str(size)) for size in (100, *sizes)}
         for size, root in roots.items():
             alone(write_claims, root, size)
-        # The first build also fills dbt's parse cache.
-        alone(build, roots[100], stages["cohorts"])
-        fixed = {stage: alone(build, roots[100], models) for stage, models in stages.items()}
-        print(
-            "| People | Rows | CSV to | Load (s) | Build (s) | Fixed (s) | Ratio | CPU | Peak GB |"
-        )
-        print("| --- " * 9 + "|")
-        whole = []
-        for size in (people, 10 * people):
-            load = alone(plain_load, roots[size])
-            for stage in stages if size == people else ["cohorts"]:
-                cost = alone(build, roots[size], stages[stage])
-                ratio = (cost.seconds - fixed[stage].seconds) / load.seconds
-                cpu_ratio = (cost.cpu_seconds - fixed[stage].cpu_seconds) / load.cpu_seconds
-                print(
-                    f"| {size:,} | {load.result:,} | {stage} | {load.seconds:.1f} "
-                    f"| {cost.seconds:.1f} | {fixed[stage].seconds:.1f} | {ratio:.1f} "
-                    f"| {cpu_ratio:.1f} | {cost.peak_gb:.2f} |",
-                    flush=True,
-                )
-            whole.append(cost)
+        # The first build of an installation also compiles the models.
+        alone(build, roots[100])
+        fixed = alone(build, roots[100])
+        rows = []
+        for size in sizes:
+            load, unlimited = alone(plain_load, roots[size]), alone(build, roots[size])
+            rows.append(row(size, "default", load, unlimited, fixed))
+        limited = alone(build, roots[size], MEMORY_LIMIT_GB)
+        rows.append(row(size, f"{MEMORY_LIMIT_GB} GB", load, limited, fixed))
+    header = ["People", "Rows", "Limit", "Load (s)", "Build (s)", "Fixed (s)", "Ratio", "CPU"]
+    print_table([*header, "Peak GB"], rows)
     print("\nRatio is (build - fixed) / load; CPU is the same ratio in processor time.")
-    print(
-        f"Ten times the people took {whole[1].seconds / whole[0].seconds:.1f} times as long "
-        f"({whole[1].cpu_seconds / whole[0].cpu_seconds:.1f} in processor time), "
-        f"with memory_limit_gb: {MEMORY_LIMIT_GB}."
-    )
+    allowed_gb = MEMORY_LIMIT_GB + PYTHON_GB
+    if limited.peak_gb > allowed_gb:
+        sys.exit(f"The build took {limited.peak_gb:.2f} GB, where {allowed_gb} GB is allowed.")
+    if unlimited.peak_gb <= allowed_gb:
+        print(f"These claims need under {allowed_gb} GB anyway, so the limit was not tested.")
+        sys.exit(not is_small)
 
 
 if __name__ == "__main__":

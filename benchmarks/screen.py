@@ -16,7 +16,7 @@ from reindicate.study import StudyFolder, load_study
 from reindicate.warehouse import connect, write_dbt_project
 
 # Used for nothing but benchmarks, so that no setting was tuned on it.
-SEED = 7001
+SEED = 9001
 STEPS = ("Refresh cohorts", "Load cohorts", "Train propensity model", "Estimate effects")
 REDRAWS = 50
 IN_PYTHON = """
@@ -29,8 +29,8 @@ screen(folder, load_study(folder.study_file))
 
 
 class Bench:
-    def __init__(self, scratch: Path, scale: float):
-        self.scratch, self.scale = scratch, scale
+    def __init__(self, scratch: Path, scale: float, other_command: Path | None):
+        self.scratch, self.scale, self.other_command = scratch, scale, other_command
         self.root = self.simulate("base", 30_000)
         # The first screen on a machine also parses the dbt project and compiles Python files.
         self.first = self.screen(self.root)
@@ -42,8 +42,8 @@ class Bench:
         measure(*REINDICATE, "simulate", root, *sizes, *options)
         return root
 
-    def screen(self, root, **options):
-        return measure(*REINDICATE, "screen", cleaned(root) / "study.yml", **options)
+    def screen(self, root, command=REINDICATE, **options):
+        return measure(*command, "screen", cleaned(root) / "study.yml", **options)
 
     def row(self, name, root, measurement):
         with connect(StudyFolder.of(root), read_only=True) as connection:
@@ -89,6 +89,33 @@ def sizes(bench):
 
 def full_scale(bench):
     bench.table([("1.2 million people", 1_200_000, "--drugs=56")])
+
+
+def cohort_first(bench):
+    """The same number with the disease, in a database ten times the size."""
+    bench.table([("30,000 with the disease, among 300,000", 300_000, "--disease-share=0.1")])
+
+
+def beside(bench):
+    """Another installation's screen of the same files."""
+    other = [bench.other_command]
+    # As ours has, it first fills its caches.
+    bench.screen(bench.root, other)
+
+    def rows():
+        for people, *options in (30_000,), (300_000,), (1_200_000, "--drugs=56"):
+            root = bench.simulate("case", people, *options)
+            ours, theirs = bench.screen(root), bench.screen(root, other)
+            yield [
+                f"{round(people * bench.scale):,}",
+                *(f"{each.seconds:.1f} s, {each.peak_gb:.2f} GB" for each in (ours, theirs)),
+                f"{theirs.seconds / ours.seconds:.2f}",
+                f"{ours.peak_gb / theirs.peak_gb:.2f}",
+                *(f"{ours.steps[s][0]:.1f} s against {theirs.steps[s][0]:.1f}" for s in STEPS),
+            ]
+            shutil.rmtree(root)
+
+    print_table(["People", "Ours", "Beside", "Times as fast", "Share of memory", *STEPS], rows())
 
 
 def shapes(bench):
@@ -175,18 +202,28 @@ def peers(bench):
     )
 
 
-PARTS = {part.__name__: part for part in (sizes, shapes, peers, interfaces, full_scale)}
+PARTS = {
+    part.__name__: part for part in (sizes, cohort_first, shapes, peers, interfaces, full_scale)
+}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
     parser.add_argument("--small", action="store_true", help="a twentieth of the people")
+    parser.add_argument(
+        "--beside",
+        type=Path,
+        metavar="COMMAND",
+        help="another installation's `reindicate`, to compare with; other parts run only if named",
+    )
     arguments = parser.parse_args()
+    names = arguments.parts or ([] if arguments.beside else PARTS)
+    parts = [PARTS[name] for name in names] + [beside] * bool(arguments.beside)
     with TemporaryDirectory() as scratch:
-        bench = Bench(Path(scratch), 0.05 if arguments.small else 1)
-        for name in arguments.parts or PARTS:
-            PARTS[name](bench)
+        bench = Bench(Path(scratch), 0.05 if arguments.small else 1, arguments.beside)
+        for part in parts:
+            part(bench)
 
 
 if __name__ == "__main__":

@@ -23,8 +23,9 @@ def study_values(world: World) -> dict[str, Any]:
     }
     if settings.format != "omop":
         source["vocabulary"] = VOCABULARY
+    with_disease = settings.people * settings.disease_share
     users_per_drug = (
-        INDEX_DATES_PER_PERSON * settings.prescribing_rate * settings.people / settings.drugs
+        INDEX_DATES_PER_PERSON * settings.prescribing_rate * with_disease / settings.drugs
     )
     min_users = users_per_drug / (4 if settings.unequal_use else 2)
     return {

@@ -36,7 +36,6 @@ models:
     description: A number for each diagnosis code and ingredient that occurs in the claims.
   - name: claim_events
     description: One row per diagnosis or fill, with its number from `claim_codes`.
-    config: {materialized: view}
   - name: claim_diseases
     description: >
       The known uses' diseases that a diagnosis falls under, by ICD code, SNOMED code or OMOP

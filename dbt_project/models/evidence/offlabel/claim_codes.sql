@@ -1,6 +1,6 @@
 select row_number() over (order by condition_code_id, ingredient_id)::uinteger as code, *
 from (
-    select distinct condition_code_id from {{ ref('condition_occurrence') }}
+    select distinct code_id as condition_code_id from ({{ diagnoses_of(ref('person')) }})
     union all by name
-    select distinct ingredient_id from {{ ref('drug_exposure') }}
+    select distinct ingredient_id from {{ ref('ingredients_taken') }}
 )
