@@ -5,7 +5,7 @@ with products as (
 claims as (
     select fills.*, products.product_id
     from {{ ref('stg_fills') }} as fills
-    semi join {{ ref('disputed_products') }} using (person_id)
+    semi join {{ ref('disputed_products') }} as people on fills.person_id = people.person_id
     inner join products on {{ is_code_of('fills', 'products') }}
     semi join {{ ref('disputed_products') }} as disputed
         on fills.person_id = disputed.person_id and products.product_id = disputed.product_id

@@ -8,12 +8,15 @@ mapped_fills as (
     where why_unmapped is null
 ),
 
+products as (
+    select distinct product_id, ingredient_id from {{ ref('drug_code') }}
+),
+
 -- Where only some of a day's fills were reversed, the reversed ones look like duplicates.
 partly_reversed as (
     select coalesce(sum(reversed.n_cancelled), 0) as n_rows
     from {{ ref('reversed_fills') }} as reversed
-    inner join (select distinct product_id, ingredient_id from {{ ref('drug_code') }}) as products
-        on reversed.product_id = products.product_id
+    inner join products on reversed.product_id = products.product_id
     semi join {{ ref('studied_people') }} as people on reversed.person_id = people.person_id
     where not reversed.is_cancelled
 ),

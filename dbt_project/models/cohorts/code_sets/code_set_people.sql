@@ -3,7 +3,9 @@ with members as (
     select members.*, criteria.above, criteria.below
     from {{ ref('code_set_members') }} as members
     inner join {{ ref('checked_criteria') }} as criteria
-        on members.criterion_id = criteria.criterion_id and members.code_set_id = criteria.code_set_id
+        on
+            members.criterion_id = criteria.criterion_id
+            and members.code_set_id = criteria.code_set_id
 )
 
 select distinct members.code_set_id, events.person_id

@@ -71,7 +71,8 @@ day_counts as (
         sum({{ count_days('visit_days', 'index_day - 30', 'index_day') }}) as n_recent_visits,
         sum({{ count_days('fill_days', 'baseline_day', 'index_day - 1') }}) as n_fill_days
     from baseline_blocks as blocks
-    inner join calendars on blocks.person_id = calendars.person_id and blocks.block = calendars.block
+    inner join calendars
+        on blocks.person_id = calendars.person_id and blocks.block = calendars.block
     group by all
 ),
 

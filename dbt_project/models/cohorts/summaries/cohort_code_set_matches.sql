@@ -154,7 +154,7 @@ select
             then 'is left out: it shares codes with the disease, an outcome or an exclusion'
         when code_sets.is_built_in then null
         when matched.n_people is null then 'matches nobody'
-        when studied.n_events is null and exists (select 1 from studied)
+        when studied.n_events is null and (select count(*) from {{ ref('studied_people') }}) > 0
             then 'matches nobody who has a record of the disease'
         when studied.n_events = 0 then 'has no events under its setting, position and min_claims'
         else (
