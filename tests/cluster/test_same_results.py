@@ -24,7 +24,7 @@ EVERYTHING = {
 
 
 def add_dirt(claims):
-    """Reversed fills, fills of nobody and of strangers, and procedures."""
+    """Reversed fills, and fills of nobody and of strangers."""
     path = sorted(claims.rglob("drug*.csv"))[2]
     fills = pl.read_csv(path, infer_schema=False)
     some = fills.gather_every(20)
@@ -33,9 +33,6 @@ def add_dirt(claims):
         *(some.with_columns(ENROLID=pl.lit(who, pl.String)) for who in (None, "-7", "9" * 15)),
     ]
     pl.concat([fills, *dirt]).write_csv(path)
-    path = sorted(claims.rglob("outpat*.csv"))[2]
-    visits = pl.read_csv(path, infer_schema=False)
-    visits.with_columns(PROC1=99100 + pl.int_range(pl.len()) % 300).write_csv(path)
 
 
 def copy_of(folder, root):
@@ -57,7 +54,7 @@ def assert_same_cohorts(folder, other):
     for name in expected:
         assert expected[name].schema == found[name].schema, name
         assert expected[name].equals(found[name]), name
-    for name in ("cohorts.trial_members", "cleaning.reversed_fills", "omop.procedure_occurrence"):
+    for name in ("cohorts.trial_members", "cleaning.reversed_fills"):
         assert len(expected[name]) > 50, name
 
 

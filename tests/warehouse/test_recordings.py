@@ -83,6 +83,7 @@ def test_a_recording_follows_each_studys_settings_and_holds_none(
     [recording] = cache.rglob("*.json")
     assert str(recorded_cache[1].root) not in recording.read_text()
     assert "X01AA" not in recording.read_text()
+    assert [each.stat().st_mode & 0o077 for each in recording.parents[:3]] == [0, 0, 0]
 
 
 def test_a_recording_serves_only_its_models_selection_and_options(cache, monkeypatch):

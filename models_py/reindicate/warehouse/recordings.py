@@ -59,7 +59,9 @@ class Recording:
             file = self._file()
             if not file.parent.exists():
                 shutil.rmtree(file.parent.parent, ignore_errors=True)  # Those of older models.
-                file.parent.mkdir(mode=0o700, parents=True)
+                for folder in file.parents[2::-1]:
+                    # Whoever could write there could choose what runs on the warehouse.
+                    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with replacing(file) as draft:
                 draft.write_text(json.dumps(statements), encoding="utf-8")
 
