@@ -1,7 +1,6 @@
 """Sums of embeddings over bags of codes, without ever writing a multi-hot vector."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -24,7 +23,6 @@ class Bags:
         sums: Tensor = _Sums.apply(embeddings, self)
         return sums
 
-    @cached_property
     def by_code(self) -> "Bags":
         """The bags that each code is in."""
         sizes = np.diff(self.offsets)
@@ -35,7 +33,7 @@ class Bags:
 
 
 class _Sums(torch.autograd.Function):
-    """The gradient is itself a sum over bags, and ten times as fast as torch's own."""
+    """The gradient is itself a sum over bags, which is several times as fast as torch's own."""
 
     @staticmethod
     def forward(context: Any, embeddings: Tensor, bags: Bags) -> Tensor:
@@ -44,7 +42,7 @@ class _Sums(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
-        return _add_up(gradients[0], context.bags.by_code), None
+        return _add_up(gradients[0], context.bags.by_code()), None
 
 
 def _add_up(rows: Tensor, bags: Bags) -> Tensor:

@@ -79,10 +79,9 @@ def find_risk_factors(
     # One of a pair, such as a remission, may say little by itself.
     paired = found + strongest_left(0, N_RUNNERS_UP)
     shares = expected[paired, -1] / curvature.sum()
-    totals = sum(
-        _pair_totals(days, shares, slope[chunk], curvature[chunk])
-        for chunk, days in _days_since(baseline, rows, paired)
-    )
+    totals = np.zeros((4, len(paired), len(paired)))
+    for chunk, days in _days_since(baseline, rows, paired):
+        totals += _pair_totals(days, shares, slope[chunk], curvature[chunk])
     strength = np.triu(_pair_strength(totals, inflation), 1)
     pairs = [divmod(cell, len(paired)) for cell in _strongest(strength, THRESHOLD, MAX_PAIRS)]
     return RiskFactors(found, [(paired[first], paired[second]) for first, second in pairs])
@@ -99,7 +98,7 @@ def _days_since(
 def _pair_totals(days: Array, shares: Array, slope: Array, curvature: Array) -> Array:
     """For each pair (a, b): the score and variance of having both, then of a coming after b."""
     is_seen = days > 0
-    centred = is_seen - shares.astype(np.float32)
+    centred: Array = is_seen - shares.astype(np.float32)
     squared = np.square(centred)
     totals = np.empty((4, len(shares), len(shares)))
     totals[:2] = (centred.T * slope) @ centred, (squared.T * curvature) @ squared

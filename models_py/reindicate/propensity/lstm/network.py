@@ -65,7 +65,9 @@ class Reading(NamedTuple):
     """What each index date takes from one stream, by history and slot."""
 
     summary: Tensor
+    """Of the visits that each head attends to."""
     total: Tensor
+    """Of all its visits, with the older ones faded."""
     attention: Tensor
 
 
