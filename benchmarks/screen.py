@@ -32,7 +32,7 @@ class Bench:
     def __init__(self, scratch: Path, scale: float, other_command: Path | None):
         self.scratch, self.scale, self.other_command = scratch, scale, other_command
         self.root = self.simulate("base", 30_000)
-        # The first screen on a machine also parses the dbt project and compiles Python files.
+        # The first screen after an installation also runs dbt and compiles Python files.
         self.first = self.screen(self.root)
         self.base = self.screen(self.root)
 
