@@ -284,6 +284,8 @@ def test_any_number_of_a_screen_may_be_withheld(edited, tenths):
     everything = " ".join(text(part) for part in [report, *panels(report).values()])
     assert "withheld" in text(report, "//*[@id='trials']")
     assert not re.search(r"\b(None|nan|null)\b", everything)
+    for outcome in ("heart failure", "stroke"):
+        assert report.xpath(f"//*[@id='answer']//h3[.='Risk of {outcome} over 2 years']")
 
 
 def test_the_papers_protocol_is_marked_and_its_redraws_are_drawn(edited):

@@ -65,6 +65,12 @@ def test_an_error_is_blamed_on_where_its_setting_came_from():
         answer(Form(SECTIONS, asks_for_drug=True), STUDY, {"drug": " "})
 
 
+def test_a_definitions_name_is_its_first_field():
+    definitions = FORM.schema(STUDY)["definitions"]
+    for kind in ("Disease", "Outcome"):
+        assert definitions[kind]["properties"]["name"]["position"] == 0
+
+
 def test_a_form_names_no_new_file():
     with pytest.raises(ReindicateError, match="cannot name a new file"):
         answer(FORM, STUDY, {"outcomes": [{"name": "x", "file": "claims/demo.csv"}]})

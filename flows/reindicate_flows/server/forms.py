@@ -26,6 +26,11 @@ TITLES = {
     "atc_level": "ATC level",
     "icd9": "ICD-9 codes",
     "icd10": "ICD-10 codes",
+    "loinc": "LOINC codes",
+    "atlas": "ATLAS definition",
+    "min_claims": "Fewest claims",
+    "min_events": "Fewest events",
+    "prior": "Earlier events",
     OTHER_SETTINGS: "More settings",
 }
 DRUG = {"type": "string", "description": "The name or id of one ingredient."}
@@ -104,6 +109,8 @@ def _behind_tab(field: Schema, value: Any) -> Schema:
 
 
 def _group(fields: dict[str, Schema]) -> Schema:
+    """A definition's name comes first, since it says what the fields below it define."""
+    fields = dict(sorted(fields.items(), key=lambda field: field[0] != "name"))
     properties = {
         key: field | {"title": TITLES.get(key, key.replace("_", " ").capitalize()), "position": n}
         for n, (key, field) in enumerate(fields.items())

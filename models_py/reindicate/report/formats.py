@@ -106,8 +106,8 @@ def listed(names: Iterable[str], last: str = "and") -> str:
 
 
 def some_of(names: Iterable[str], last: str = "and") -> str:
-    """A list that stays short enough for a sentence."""
-    names = list(names)
+    """A list that stays short enough for a sentence. Names with commas in them are quoted."""
+    names = [f"“{name}”" if {",", ";"} & set(name) else name for name in names]
     if len(names) > MAX_NAMES:
         names[MAX_NAMES - 1 :] = [counted(len(names) - MAX_NAMES + 1, "other")]
     return listed(names, last)

@@ -85,7 +85,9 @@ def characteristic(row: Row) -> dict[str, str]:
             return formats.WITHHELD
         if not has_counts:
             mean = math.expm1(mean) if is_logged else mean
-            decimals = 2 if abs(mean) < 10 else 0 if is_logged and mean >= 100 else 1
+            decimals = 4 if 0 < mean < 0.05 else 2 if abs(mean) < 10 else 1
+            # Three digits of a logarithm cannot give a large mean's decimals.
+            decimals = 0 if is_logged and mean >= 100 else decimals
             return formats.number(mean, decimals).replace(",", "")
         share = formats.number(100 * mean, 1)
         return f"{share}%" if n is None else f"{n:,} ({share}%)"

@@ -43,6 +43,21 @@ function names(found) {
   return { text, mode: "markers+text", textposition: "bottom center" };
 }
 
+// A name that would cover a point or another name waits until the map is zoomed.
+function hideCrowdedNames() {
+  const boxOf = (node) => node.getBoundingClientRect();
+  const taken = [...figure.querySelectorAll(".scatterlayer .point, .annotation-text")].map(boxOf);
+  for (const name of figure.querySelectorAll(".textpoint text")) {
+    const box = boxOf(name);
+    const isCrowded = taken.some(
+      (other) =>
+        box.left < other.right && other.left < box.right && box.top + 2 < other.bottom && other.top < box.bottom - 2,
+    );
+    name.style.visibility = isCrowded ? "hidden" : "";
+    if (!isCrowded) taken.push(box);
+  }
+}
+
 async function show() {
   const wanted = search.value.trim().toLowerCase();
   const matches = matching(wanted);
@@ -97,6 +112,7 @@ const placeLegend = () => Plotly.relayout(figure, { showlegend: !isNarrow.matche
 search.addEventListener("input", show);
 addEventListener("hashchange", followAddress);
 drawn.then(() => {
+  figure.on("plotly_afterplot", hideCrowdedNames);
   figure.on("plotly_click", ({ points: [point] }) => choose(point.customdata[0]));
   isNarrow.addEventListener("change", placeLegend);
   placeLegend();

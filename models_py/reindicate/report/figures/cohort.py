@@ -24,7 +24,7 @@ def attrition(steps: Sequence[Row]) -> Figure | None:
     annotations: list[Trace] = []
     middle = BOX_RIGHT / 2
     for y, step in enumerate(steps):
-        rule = "<br>".join(map(plotly_text, textwrap.wrap(step["rule"], 44)))
+        rule = "<br>".join(map(plotly_text, textwrap.wrap(step["rule"], 36)))
         remaining = f"<b>{_amount(step['n_remaining'])}</b>"
         shapes.append(_box(0.005, BOX_RIGHT, y, 0.33, "#eef4fa", theme.BLUE))
         annotations.append({"x": middle, "y": y, "text": f"{rule}<br>{remaining}"})
@@ -43,7 +43,7 @@ def attrition(steps: Sequence[Row]) -> Figure | None:
     return chart(
         [],
         round(STEP_HEIGHT * (bottom - top)) + 8,
-        min_width=440,
+        min_width=350,
         margin=dict.fromkeys("lrtb", 4),
         xaxis={"visible": False, "range": [0, 1]},
         yaxis={"visible": False, "range": [bottom, top]},

@@ -151,8 +151,11 @@ def _at_a_glance(screen: Screen, outcome: str) -> Markup:
         caption += f" Shown: the {len(shown)} of {len(sound):,} with the strongest evidence."
     if n_left_out:
         caption += f" Left out as unreliable or withheld: {counted(n_left_out, 'trial')}."
+    title = f"Risk of {outcome} over {screen.follow_up}"
+    if n_left_out and not sound:
+        return blocks.part(title, note("Every trial of this outcome is unreliable or withheld."))
     return blocks.part(
-        f"Risk of {outcome} over {screen.follow_up}",
+        title,
         blocks.side_by_side(
             figure("Forest plot", effects.forest(list(map(effects.ForestRow.of, shown))), caption),
             figure(

@@ -60,8 +60,8 @@ def _answer(run: Row, rows: Sequence[Row]) -> list[Markup]:
     found += f" ({formats.some_of(names)})." if names else "."
     drawbacks = [
         f" But users of {row['drug_name']} had a higher risk of {row['outcome']}."
-        for row in harms
-        if row["drug_key"] in helpful
+        for row in rows
+        if row["direction"] == "harm" and row["drug_key"] in helpful
     ]
     return [
         element("p", found, *drawbacks[: formats.MAX_NAMES], style="headline"),

@@ -59,7 +59,7 @@ def _tested(published: Published, run: Row, screen: Screen | None) -> list[Marku
         row["anchor"] = trial.anchor if trial else None
     lines = holdout.warnings(opening)
     if screen and not screen.opening:
-        changed = changed_settings(run["study"], screen.study)
+        changed = changed_settings(run["study"], screen.run["study"])
         lines.insert(
             0,
             "The holdout was opened before this report's screen, for the candidates of run "

@@ -43,9 +43,14 @@ def _sound_value(row: Row, column: str) -> float | None:
     return row[column] if row["status"] == "ok" else None
 
 
+def _difference(row: Row) -> str:
+    is_withheld = row["status"] == "ok" and row["risk_difference"] is None
+    return formats.WITHHELD if is_withheld else if_sound(row, formats.difference(row))
+
+
 DIFFERENCE = Column(
     f"Risk difference per 100 ({formats.HEADLINE_INTERVAL})",
-    lambda row: if_sound(row, formats.difference(row)),
+    _difference,
     order=lambda row: _sound_value(row, "risk_difference"),
     help="Users minus comparators at the end of follow-up. Below zero favours the drug.",
     style="number",
