@@ -23,7 +23,8 @@ UNSPECIFIC_TERMS = """
     body weight|weight|strain|stress|solution|tablet|capsule|element|acid|salt|ion|gas|gel|
     placebo|vehicle|agent|dosage form|water|oil|powder|suspension|drug combination|pharmaceutical|
     drug|poison|ligand|ester|emergency|emergencies|clinical course|signs and symptom|combined|multi|
-    hydrochloride|sulfate|acetate|maleate|propionate|retinal|tumor site|birth weight
+    hydrochloride|sulfate|acetate|maleate|propionate|retinal|tumor site|birth weight|
+    symptoms and sign
 """
 CHEMICAL_REWRITES = (
     (r"^(\w{3,})ic acid$", ("${1}ate",)),
