@@ -54,6 +54,8 @@ class _Censoring:
 
 @dataclass(frozen=True)
 class _Arm:
+    n_people: int
+    """In both arms, since `person` numbers them together."""
     rows: Array
     weight: Array
     target: Array
@@ -61,7 +63,6 @@ class _Arm:
     strata: Array
     share: Array
     person: Array
-    n_people: int
 
     def by_person(self, factors: Array) -> sparse.csr_array:
         """The matrix that sums the arm's rows, times their `factors`, within each person."""
@@ -87,10 +88,7 @@ def many_risks(
     censoring = _Censoring(follow_up, weights.arm, strata, horizon)
     people, person = np.unique(person, return_inverse=True)
     columns = weights.arm, weights.target, follow_up.day, strata, censoring.share, person
-    arms = [
-        _Arm(rows, *(column[rows] for column in columns), len(people))  # type: ignore[call-arg]
-        for rows in weights.arms
-    ]
+    arms = [_Arm(len(people), rows, *(each[rows] for each in columns)) for rows in weights.arms]
     width = max(1, CELLS_PER_BLOCK // len(person))
     with np.errstate(divide="ignore", invalid="ignore"):
         blocks = [
@@ -171,7 +169,7 @@ class _Block:
 def _risks(blocks: list[_Block]) -> ManyRisks:
     """Each arm's risk is its own line at the mean predicted risk of the target population."""
     in_target = [block for block in blocks if block.arm.target.any()]
-    size = sum(_column_sums(each.arm.target, each.at_risk) for each in in_target)
+    size = np.sum([_column_sums(each.arm.target, each.at_risk) for each in in_target], axis=0)
     centre = sum(_column_sums(each.arm.target, each.predicted) for each in in_target) / size
     centre_by_person = sum(
         each.arm.by_person(each.arm.target) @ each.line(-centre / size, 1 / size)

@@ -23,6 +23,10 @@ coded as (
     group by all
 ),
 
+coded_outcomes as (
+    select distinct outcome from coded
+),
+
 -- The typical drug is the yardstick, since many drugs can share one indication.
 shares as (
     select
@@ -32,7 +36,7 @@ shares as (
         coalesce(coded.n_coded, 0) / starts.n_starts as share,
         quantile_disc(if(starts.level = 'ingredient', share, null), 0.5)
             over (partition by outcomes.outcome) as usual_share
-    from (select distinct outcome from coded) as outcomes
+    from coded_outcomes as outcomes
     cross join starts
     left join coded on outcomes.outcome = coded.outcome and starts.exposure_id = coded.exposure_id
 )
