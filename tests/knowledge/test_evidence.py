@@ -58,7 +58,7 @@ EFFECTS = [
     effect("davorvex", -0.03, 0.003),
     effect("challengol", -0.06, 0.0001, challenge="failed", lag_challenge="failed"),
     effect("orvexes", -0.02, 0.04, level="class"),
-    effect("quietol", -0.01, 0.6),
+    effect("quietol", -0.01, 0.6, mortality="higher"),
     effect("fenorvex", 0.005, 0.9, n_users=5, events_users=1),
     effect("brokenol", -0.2, 0.001, status="unbalanced"),
     effect("brokenol", -0.2, 0.001, comparator="same_class", is_primary=False),
@@ -176,11 +176,11 @@ def test_trials_alone_decide_the_tiers(folder):
         ("orvexes", ("candidate", True)),
         ("challengol", ("doubtful", False)),
         ("fenorvex", ("no_clear_effect", False)),
-        ("quietol", ("no_clear_effect", False)),
         ("Loneliol", ("not_tried", False)),
         ("untriedol", ("not_tried", False)),
         ("brokenol", ("unreliable_trial", False)),
         ("harmol", ("harm", False)),
+        ("quietol", ("no_clear_effect", False)),  # Its users died sooner.
     ]
     assert by_drug(evidence(folder), "n_supporting")["brokenol"] == 3
 

@@ -35,7 +35,7 @@ rules as (
             (7, 'follow_up', 'Enrolled on the day after'),
             (8, 'age', 'Within the age limits'),
             (8.5, 'sex', upper(settings.sex[1]) || settings.sex[2:]),
-            (9, 'calendar', 'Between index_from and index_to'),
+            (9, 'calendar', 'Within the study period'),
             (11, 'drugs', 'No excluded drug'),
             (12, 'persistence', if(settings.requires_persistence, 'Persistent use', null)),
             (

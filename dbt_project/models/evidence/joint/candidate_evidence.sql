@@ -46,6 +46,7 @@ select
     row_number() over (
         partition by disease
         order by
+            has_more_deaths is true and not is_candidate asc,
             list_position(
                 [
                     'candidate', 'doubtful', 'no_clear_effect', 'not_tried', 'unreliable_trial',

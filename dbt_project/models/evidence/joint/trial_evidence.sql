@@ -42,6 +42,7 @@ select
     n_unbalanced_after,
     e_value,
     bool_or(verdict = 'harm') over drug_trials as has_harm,
+    coalesce(bool_or(mortality = 'higher') over drug_trials, false) as has_more_deaths,
     max(case when status = 'ok' then -risk_difference / nullif(standard_error, 0) end)
         over drug_trials as benefit_z
 from trials
