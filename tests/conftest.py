@@ -6,7 +6,7 @@ import pytest
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 # Their files share a built study or a cluster, which each process would otherwise make again.
-SHARING_FOLDERS = ("results", "report", "cluster", "trials", "study", "paper")
+SHARING_FOLDERS = ("results", "report", "cluster", "trials", "study", "paper", "all_outcomes")
 # These run last, and fill the time that one process would spend waiting for the other.
 QUICK_FOLDERS = ("estimators", "files", "terminology", "text")
 

@@ -36,7 +36,7 @@ def test_the_heat_map_opens_pairs_and_rankings_by_keyboard(screened, visit):
     outcome = page.locator("#heat-map tbody th").nth(1).inner_text()
     [pair] = (each for each in pairs if (each["drug_name"], each["outcome"]) == (drug, outcome))
     page.keyboard.press("Enter")
-    expect(panel.locator("h2")).to_have_text(drug)
+    expect(panel.locator("h2")).to_have_text(f"{drug}: {outcome}")
     expect(panel).to_contain_text("It had only the first pass")
     expect(panel).to_contain_text(formats.difference(formats.headline(pair)))
 

@@ -58,8 +58,8 @@ def all_outcomes(screen: Screen) -> Section:
             Markup(render("heat_map.html")),
             blocks.panel("pairs/data", _packed(screen, pairs, drugs, outcomes)),
             blocks.side_by_side(
-                _leaders("Diseases for a drug", drugs, "Drug", "outcome", "First disease"),
-                _leaders("Drugs for a disease", outcomes, "Disease", "drug_name", "First drug"),
+                _leaders("Diseases for a drug", drugs, "Drug", "outcome"),
+                _leaders("Drugs for a disease", outcomes, "Disease", "drug_name"),
             ),
         ],
     )
@@ -88,13 +88,14 @@ def _strongest_first(pairs: pl.DataFrame, subject: list[str]) -> list[dict]:
         "n_candidates": pl.col("verdict") == "candidate",
         "n_harms": pl.col("verdict") == "harm",
         "n_findings": pl.col("direction").is_not_null(),
+        "total_shade": pl.col("shade").cast(pl.Int32).abs(),
     }
     return (
         pairs.with_columns(**{name: each.sum().over(subject) for name, each in tally.items()})
         .filter(pl.col(rank) == 1)
         .sort(
-            ["n_candidates", "n_findings", *subject],
-            descending=[True, True, *[False] * len(subject)],
+            ["n_candidates", "n_findings", "total_shade", *subject],
+            descending=[True, True, True, *[False] * len(subject)],
         )
         .to_dicts()
     )
@@ -111,7 +112,7 @@ def _introduction(screen: Screen, pairs: pl.DataFrame, n_drugs: int, n_outcomes:
     )
 
 
-def _leaders(title: str, rows: list[dict], subject: str, other: str, other_title: str) -> Markup:
+def _leaders(title: str, rows: list[dict], subject: str, other: str) -> Markup:
     def first(row: Row) -> Markup:
         return element("span", row[other], element("small", Verdict.of(row).value))
 
@@ -119,7 +120,7 @@ def _leaders(title: str, rows: list[dict], subject: str, other: str, other_title
         Column(subject, lambda row: blocks.link(row["anchor"], row["name"]), style="name"),
         Column("Candidates", "n_candidates", formats.whole),
         Column("Harms", "n_harms", formats.whole),
-        Column(other_title, first, style="name", is_searched=False),
+        Column("Closest to a benefit", first, style="name", is_searched=False),
     ]
     return part(
         title,

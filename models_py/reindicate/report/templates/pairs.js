@@ -43,7 +43,7 @@ function pairPanel(data, pair) {
     ["Rank among this disease's drugs", linkTo(outcome[1], `${data.rankForOutcome[pair]} of ${data.drugs.length}`)],
   ];
   return [
-    make("header", {}, make("h2", {}, drug[0]), badge(own)),
+    make("header", {}, make("h2", {}, `${drug[0]}: ${outcome[0]}`), badge(own)),
     make("p", { class: "note about" }, `${outcome[0]} · ${data.about}`),
     make("p", { class: `belief ${own.verdict}` }, own.reason),
     make("dl", { class: "facts" }, ...facts.map(([title, value]) =>
@@ -133,7 +133,7 @@ function drawHeatMap(data, page) {
   previous.disabled = !page;
   next.disabled = start + drugs.length >= allDrugs.length;
   heatMap.querySelector("output").value = drugs.length && outcomes.length
-    ? `Drugs ${start + 1} to ${start + drugs.length} of ${allDrugs.length}, those with most findings first`
+    ? `Diseases: ${outcomes.length}. Drugs: ${start + 1} to ${start + drugs.length} of ${allDrugs.length}. Strongest first.`
     : "Nothing matches";
 }
 
