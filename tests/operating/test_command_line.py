@@ -73,13 +73,15 @@ def test_help_loads_no_large_library():
 
 
 def test_ctrl_c_during_a_query_is_an_interruption_and_no_error(tmp_path):
-    def endless_query():
+    def long_query():
+        # DuckDB sees a signal between tasks, and another thread would take this query as one.
+        connection = duckdb.connect(config={"threads": 1})
         threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
-        duckdb.connect().execute("select max(hash(range)) from range(1e15::bigint)")
+        connection.execute("select max(hash(range)) from range(1e10::bigint)")
 
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
-            redacting_errors(endless_query, StudyFolder.of(tmp_path))
+            redacting_errors(long_query, StudyFolder.of(tmp_path))
     finally:
         signal.signal(signal.SIGINT, usual)

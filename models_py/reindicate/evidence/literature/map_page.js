@@ -37,8 +37,9 @@ function matching(wanted) {
 function names(found) {
   const isNamed = (drug) =>
     drug !== found && (drugs.length <= MAX_NAMED_POINTS || found?.neighbours.includes(drug.name));
+  // Plotly would drop an empty label for good, so an unnamed point gets a space.
   const text = specification.data.map((_, group) =>
-    drugs.filter((drug) => drug.group === group).map((drug) => (isNamed(drug) ? drug.label : "")),
+    drugs.filter((drug) => drug.group === group).map((drug) => (isNamed(drug) ? drug.label : " ")),
   );
   return { text, mode: "markers+text", textposition: "bottom center" };
 }
@@ -48,6 +49,7 @@ function hideCrowdedNames() {
   const boxOf = (node) => node.getBoundingClientRect();
   const taken = [...figure.querySelectorAll(".scatterlayer .point, .annotation-text")].map(boxOf);
   for (const name of figure.querySelectorAll(".textpoint text")) {
+    if (!name.textContent.trim()) continue;
     const box = boxOf(name);
     const isCrowded = taken.some(
       (other) =>
