@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 from scipy import special
 
+from reindicate.estimators.arrays import Array
 from reindicate.estimators.discovery import q_values
 from reindicate.propensity import FittedModels
 from reindicate.propensity.cohorts import Cohorts
@@ -118,7 +119,7 @@ def _audited(
     contexts: GroupContexts, passes: list[FirstPass], audits: Audits, runner: Runner
 ) -> list[FirstPass]:
     shape = len(contexts.cohorts.exposures), len(contexts.groups.names)
-    is_left_out = defaultdict(lambda: np.zeros(shape, bool))
+    is_left_out: dict[tuple[str, str], Array] = defaultdict(lambda: np.zeros(shape, bool))
     for (model, group), audit in audits.items():
         is_left_out[model, "pooled"][list(audit.left_out), group] = True
     trials = contexts.cohorts.trials
@@ -130,7 +131,7 @@ def _refit_tasks(
     families: Families, audits: Audits, study: Study
 ) -> list[tuple[int, list[tuple[TrialTask, bool]]]]:
     """The possible findings of each group, the groups with most first."""
-    screens = defaultdict(list)
+    screens: dict[tuple[str, str], list[TrialResult]] = defaultdict(list)
     for (model, comparator, _), family in families.items():
         screens[model, comparator] += family
     by_group = defaultdict(list)
