@@ -52,7 +52,7 @@ def _covariates(cohorts: Cohorts) -> sparse.csr_array:
     bands = np.column_stack([numbers.pop("Age") // 5, numbers.pop("Calendar year") // 1])
     blocks = [OneHotEncoder().fit_transform(bands), minmax_scale(np.transpose([*numbers.values()]))]
     for days in WINDOWS:
-        seen = baseline.last_seen.astype(float)
+        seen = baseline.last_seen().astype(float)
         # `last_seen` holds one more than the days since.
         seen.data = 1.0 * (seen.data <= days + 1)
         seen.eliminate_zeros()

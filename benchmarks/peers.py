@@ -47,7 +47,7 @@ def network_operations(cohorts):
         return sum(weights.numel() for module in modules for weights in module.parameters())
 
     products = len(cohorts.person) * size(network.hidden, network.output)
-    products += cohorts.baseline.last_seen.nnz * network.linear_path.shape[2]
+    products += cohorts.baseline.recency.nnz * network.linear_path.shape[2]
     for reader, stream in (
         (network.diagnoses, histories.diagnoses),
         (network.prescriptions, histories.prescriptions),
@@ -82,7 +82,7 @@ def logistic_against_causallib(cohorts, study):
     their_seconds, unbalanced = 0, []
     for trial, (rows, weights, _) in zip(trials, fits, strict=True):
         own = trial.exposure.ingredient_covariates
-        flags = np.delete(cohorts.baseline.last_seen[rows].toarray() > 0, own, axis=1)
+        flags = np.delete(cohorts.baseline.last_seen(rows).toarray() > 0, own, axis=1)
         # Making the dense frame is left out of their time.
         frame = pd.DataFrame(
             np.hstack([cohorts.baseline.standardised(rows)[:, :2], flags], dtype=float)

@@ -13,6 +13,7 @@ import polars as pl
 
 from reindicate.errors import ReindicateError
 from reindicate.evidence.joint import link_evidence, study_diseases, study_facts
+from reindicate.runners import reuse_freed_memory
 from reindicate.study import Study, StudyFolder
 from reindicate.warehouse.connection import WarehouseBusyError, connect
 from reindicate.warehouse.results import Run, publish, save_run, start_run
@@ -34,6 +35,7 @@ def tell_waiting() -> None:
 @contextmanager
 def recorded_run(folder: StudyFolder, study: Study, kind: str) -> Iterator[Run]:
     """Holds the study's lock, and times the steps inside."""
+    reuse_freed_memory()
     try:
         with start_run(folder, study, kind, tell_waiting) as run, timing_steps(run.timings):
             if study.knowledge.indications or study.knowledge.drugs:

@@ -4,7 +4,9 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from contextvars import ContextVar
+from functools import cached_property
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -30,8 +32,27 @@ class Runner(Protocol):
         """
 
 
+class unshared_property(cached_property[Result]):  # noqa: N801
+    """A `cached_property` of an object that only one thread uses.
+
+    Python 3.11 has one lock for all objects of a class, so that threads would take turns.
+    """
+
+    def __init__(self, function: Callable[[Any], Result]) -> None:
+        super().__init__(function)
+        self.lock = nullcontext()
+
+
 def ignore_progress(share: float) -> None:
     """The progress of a caller who is not watching."""
+
+
+def reuse_freed_memory() -> None:
+    """Stop glibc from returning each freed array to the system, which must clear it for the next.
+
+    It keeps blocks up to the size of the largest that has been freed, and at most 32 MB.
+    """
+    bytes(32_000_000)
 
 
 def available_cores() -> int:

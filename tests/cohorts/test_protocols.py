@@ -149,7 +149,7 @@ def test_loading_gives_what_the_views_hold(built, monkeypatch):
     monkeypatch.setattr(record_loading, "INDEX_DATES_PER_READ", 150)
     monkeypatch.setattr(record_loading, "INDEX_DATES_PER_BLOCK", 40)
     cohorts = load_cohorts(connection)
-    seen = cohorts.baseline.last_seen.tocoo()
+    seen = cohorts.baseline.last_seen().tocoo()
     query = "select index_id, covariate_id, days_since + 1 from covariates order by all"
     assert list(zip(*seen.coords, seen.data, strict=True)) == rows(connection, query)
 

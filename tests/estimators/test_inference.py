@@ -1,5 +1,7 @@
 """Intervals, weights, balance and discovery rules, as properties."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -13,6 +15,8 @@ from reindicate.estimators.balance import Moments, count_unbalanced, worst_imbal
 from reindicate.estimators.ridge import DesignMatrix, fit_ridge, logistic_loss
 from reindicate.estimators.sensitivity import minimum_detectable_difference
 from reindicate.estimators.weights import Weights, propensity_weights
+from reindicate.propensity.baseline import Baseline, by_recency
+from reindicate.protocols.trials.arm_flags import ArmFlags
 
 
 def two_by_two(events_users, n_users, events_comparators, n_comparators):
@@ -189,6 +193,10 @@ def test_a_code_that_everyone_has_is_balanced_in_a_million_rows():
     fit = fit_ridge(design, logistic_loss(is_user), np.ones((1, 1)))
     assert fit.dense.sum() == pytest.approx(1, abs=0.02)
     weights = propensity_weights(fit.predict(design), is_user, "att")
-    shares = np.array([design.flag_totals(share)[0] for share in weights.shares])
+    everyone = np.arange(n)
+    baseline = Baseline(dense, ("Age",), by_recency(flags.astype(np.int16)))
+    cohorts = SimpleNamespace(baseline=baseline, member_rows=everyone, member_is_user=is_user)
+    arm_flags = ArmFlags(cohorts, SimpleNamespace(members=slice(0, n)), everyone)
+    shares = arm_flags.totals(everyone, weights.shares.sum(axis=0))[:, :, -1]
     assert shares == pytest.approx(1, abs=1e-9)
     assert abs(Moments.of_flags(shares).smd[0]) < 1e-4

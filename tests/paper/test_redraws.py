@@ -44,7 +44,7 @@ def test_a_redraw_matches_scikit_learn_and_the_papers_formulas(cohorts, scores, 
     setting = TrialContext(cohorts, study, "logistic", scores.models["logistic"])
     drawn, trial = redrawn(setting, cohorts.trials[0], 2)
     rows, is_user = drawn.cohorts.member_rows, drawn.cohorts.member_is_user
-    flags = cohorts.baseline.last_seen[rows].toarray() > 0
+    flags = cohorts.baseline.last_seen(rows).toarray() > 0
     flags = flags[:, flags.any(axis=0)]
     features = np.column_stack([cohorts.baseline.standardised(rows)[:, :2], flags])
     model = LogisticRegression(max_iter=1000, tol=1e-8).fit(features, is_user)

@@ -13,6 +13,7 @@ from polars.testing import assert_frame_equal
 from scipy import sparse
 
 from reindicate.propensity import FittedModels, fit_models
+from reindicate.propensity.baseline import by_recency
 from reindicate.propensity.batches import make_batches, similar_lengths
 from reindicate.propensity.histories import Stream
 from reindicate.propensity.lstm.training import train_network
@@ -56,7 +57,7 @@ def test_weighting_removes_the_confounding_of_inert_drugs(tables):
 
 
 def test_the_order_of_flare_and_remission_is_found_unprompted(cohorts, scores):
-    seen = cohorts.baseline.last_seen.toarray()
+    seen = cohorts.baseline.last_seen().toarray()
     names = cohorts.covariates["name"].to_list()
     flare, remission = (
         seen[:, next(i for i, name in enumerate(names) if name.startswith(start))]
@@ -130,10 +131,10 @@ def test_a_covariate_that_gives_the_drug_away_is_named(cohorts, scores, study, d
     flag = sparse.csr_array(
         np.isin(np.arange(len(cohorts.person)), users)[:, None].astype(np.int16)
     )
-    last_seen = sparse.hstack([cohorts.baseline.last_seen, flag], format="csr")
+    last_seen = sparse.hstack([cohorts.baseline.last_seen(), flag], format="csr")
     marked = replace(
         only(cohorts, "drug04", "drug05"),
-        baseline=replace(cohorts.baseline, last_seen=last_seen),
+        baseline=replace(cohorts.baseline, recency=by_recency(last_seen)),
         covariates=pl.concat(
             [cohorts.covariates, pl.DataFrame({"domain": domain, "code": "x", "name": "giveaway"})]
         ),
@@ -182,7 +183,7 @@ def test_what_happens_after_an_index_date_never_reaches_its_row(tmp_path, root, 
         for batch in make_batches(each.histories, each.baseline, groups, CPU):
             values[batch.rows] = torch.cat(network(batch)[:2], dim=1).detach()
         is_early = each.histories.day <= (cut_off - date(1970, 1, 1)).days
-        return values[is_early], each.baseline.last_seen[is_early].toarray(), values[~is_early]
+        return values[is_early], each.baseline.last_seen(is_early).toarray(), values[~is_early]
 
     before, after = outputs(cohorts), outputs(changed)
     assert len(before[0]) > 5000 and len(before[2]) != len(after[2])

@@ -1,4 +1,7 @@
-"""Causal estimators on arrays and frames. They know nothing of the warehouse."""
+"""Causal estimators on arrays and frames. They know nothing of the warehouse.
+
+Long sums are written `a.dot(b)`. With so small a result, `a @ b` would hold Python's lock.
+"""
 
 from reindicate.estimators.calibration import EmpiricalNull
 from reindicate.estimators.contrasts import Estimate

@@ -19,25 +19,25 @@ class Clusters:
     """Rows that belong to one person, whose influences add before they are squared."""
 
     def __init__(self, person: Array) -> None:
-        order = np.argsort(person, kind="stable").astype(np.int32)
+        # Rows mostly come in order of person, and this sort then takes one pass.
+        order = np.argsort(person, kind="stable")
         ordered = person[order]
-        starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1])[: len(person)])
-        self._membership = sparse.csr_array(
-            (
-                np.ones(len(person), np.float32),
-                order,
-                np.append(starts, len(person)).astype(np.int32),
-            ),
-            shape=(len(starts), len(person)),
-        )
+        self._cluster = np.zeros(len(person), np.intp)
+        self._cluster[order[1:]] = np.cumsum(ordered[1:] != ordered[:-1])
 
     def totals(self, values: Array) -> Array:
-        return self._membership @ values
+        return np.bincount(self._cluster, values)
 
-    def weighted_totals(self, values: sparse.csr_array, weights: Array) -> sparse.csr_array:
-        rows, starts = self._membership.indices, self._membership.indptr
-        return sparse.csr_array((weights[rows], rows, starts), self._membership.shape) @ values
+    def weighted_totals(self, values: sparse.sparray, weights: Array) -> sparse.csr_array:
+        """The columns of `values` by people. Only totals that are not zero are stored."""
+        cells = values.tocoo(copy=False)
+        weighted = cells.data * weights[cells.row]
+        kept = np.flatnonzero(weighted != 0)
+        return sparse.csr_array(
+            (weighted[kept], (cells.col[kept], self._cluster[cells.row[kept]])), values.shape[::-1]
+        )
 
     def standard_error(self, influence: Array) -> Array:
         """One per column of `influence`, which has a row per observation."""
-        return np.sqrt(np.square(self.totals(influence)).sum(axis=0))
+        totals = np.apply_along_axis(self.totals, 0, influence)
+        return np.sqrt(np.square(totals).sum(axis=0))

@@ -31,9 +31,9 @@ class Moments:
     @classmethod
     def of_columns(cls, columns: Array, weights: Weights) -> "Moments":
         by_column = np.array(columns.T, np.float64, order="C")
-        mean = weights.shares @ by_column.T
+        mean = weights.shares.dot(by_column.T)
         by_column -= mean[0][:, None]
-        squares = weights.shares @ np.square(by_column, out=by_column).T
+        squares = weights.shares.dot(np.square(by_column, out=by_column).T)
         return cls(mean, np.maximum(squares - np.square(mean - mean[0]), 0))
 
     def beside(self, other: "Moments") -> "Moments":

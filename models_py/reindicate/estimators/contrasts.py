@@ -79,7 +79,7 @@ class Contrast:
         by_person = np.stack([clusters.totals(mean.influence[:, column]) for mean in means])
         return cls(
             [float(mean.value[column]) for mean in means],
-            by_person @ by_person.T,
+            by_person.dot(by_person.T),
             [mean.effective_size for mean in means],
         )
 

@@ -45,17 +45,19 @@ class Scaling:
         self._blocks = np.linalg.inv(np.linalg.cholesky(blocks)) * is_free[:, None]
         self.n_steps = len(hessian) + is_free.size
 
-    def changes(self, steps: Array) -> tuple[Array, Array]:
-        """How these steps change the dense coefficients, and those of the flags."""
+    def changes(self, steps: Array) -> Array:
+        """How these steps change the dense coefficients, and then those of the flags."""
         dense_steps, flag_steps = steps[: len(self._whiten)], steps[len(self._whiten) :]
         used = np.einsum("cb,cbk->ck", flag_steps.reshape(-1, self._shape[1]), self._blocks)
         flags = np.zeros(self._shape)
         flags[self._used] = used
-        return self._whiten @ (dense_steps - used.ravel() @ self._overlap), flags
+        return np.append(self._whiten @ (dense_steps - used.ravel() @ self._overlap), flags)
 
-    def gradient(self, dense_slope: Array, flag_slope: Array) -> Array:
-        whitened = dense_slope @ self._whiten
-        left = flag_slope[self._used] - (self._overlap @ whitened).reshape(-1, self._shape[1])
+    def gradient(self, slopes: Array) -> Array:
+        """From the slope along each coefficient, to that along each step."""
+        whitened = slopes[: len(self._whiten)] @ self._whiten
+        left = slopes[len(self._whiten) :].reshape(self._shape)[self._used]
+        left -= (self._overlap @ whitened).reshape(-1, self._shape[1])
         return np.append(whitened, np.einsum("cbk,ck->cb", self._blocks, left))
 
 

@@ -28,14 +28,13 @@ def arm_means(
     `predictions` are everyone's expected outcomes as a user and as a comparator. With them the
     estimate is augmented (doubly robust), and its influence credits the adjustment.
     """
-    means = []
+    means, target = [], weights.target / weights.target.sum()
     for arm, share in enumerate(weights.shares):
         residuals = outcomes if predictions is None else outcomes - predictions[arm]
-        value = share @ residuals
+        value = share.dot(residuals)
         influence = share[:, None] * (residuals - value)
         if predictions is not None:
-            target = weights.target / weights.target.sum()
-            expected = target @ predictions[arm]
+            expected = target.dot(predictions[arm])
             influence += target[:, None] * (predictions[arm] - expected)
             value = value + expected
         means.append(ArmMean(value, influence, effective_size(share)))
@@ -50,10 +49,14 @@ def regress_by_arm(outcomes: Array, weights: Weights, predictors: Array) -> tupl
     # By predictor, not by row: numpy is several times faster along the long axis.
     columns = np.array(predictors.T, np.float64, order="C")
     predictions = []
-    for share in weights.shares:
+    for rows, shares in zip(weights.arms, weights.shares, strict=True):
+        share, observed = shares[rows], outcomes.T.take(rows, axis=1).T
         supported = columns[: int(effective_size(share) // MIN_PEOPLE_PER_PREDICTOR)]
-        centred = supported - (supported @ share)[:, None]
-        weighted = centred * share
-        inverse = np.linalg.pinv(weighted @ centred.T, rcond=1e-6, hermitian=True)
-        predictions.append(((weighted @ outcomes).T @ inverse @ centred).T + share @ outcomes)
+        own = supported.take(rows, axis=1)
+        centre = own.dot(share)
+        own -= centre[:, None]
+        weighted = own * share
+        inverse = np.linalg.pinv(weighted.dot(own.T), rcond=1e-6, hermitian=True)
+        slopes = weighted.dot(observed).T @ inverse
+        predictions.append(slopes.dot(supported).T + (share.dot(observed) - slopes @ centre))
     return predictions[0], predictions[1]

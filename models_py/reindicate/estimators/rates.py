@@ -19,9 +19,9 @@ class RateRatios(NamedTuple):
 
 
 def log_risk_ratios(
-    events: sparse.csr_array,
+    events: sparse.sparray,
     time: Array,
-    time_lost: sparse.csr_array,
+    time_lost: sparse.sparray,
     weights: Weights,
     clusters: Clusters,
 ) -> RateRatios:
@@ -36,14 +36,11 @@ def log_risk_ratios(
     counts, exposures = [], []
     with np.errstate(divide="ignore", invalid="ignore"):
         for share in weights.shares:
-            weighted_time = share @ time - share @ time_lost
+            weighted_time = share.dot(time) - share @ time_lost
             by_person = clusters.weighted_totals(events, share)
             # One event stands for this much weight. With none seen, it is the arm's usual weight.
-            usual = np.square(share) @ time / (share @ time)
-            total, squares = (
-                np.bincount(by_person.indices, by_person.data**power, events.shape[1])
-                for power in (1, 2)
-            )
+            usual = np.square(share).dot(time) / share.dot(time)
+            total, squares = by_person.sum(axis=1), by_person.power(2).sum(axis=1)
             event_weight = (squares + usual**2) / (total + usual)
             counts.append(total / event_weight)
             exposures.append(np.maximum(weighted_time, 0) / event_weight)

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
 
 from reindicate.estimators.arrays import Array
 from reindicate.estimators.curvature import Scaling, curvature_sample, dense_hessian, nested_totals
+from reindicate.runners import unshared_property
 
 # From linear predictors to the summed loss, and its first and second derivatives by row.
 Loss: TypeAlias = Callable[[Array], tuple[float, Array, Array]]
@@ -17,10 +17,13 @@ Loss: TypeAlias = Callable[[Array], tuple[float, Array, Array]]
 # Keeps a dense column that separates the arms, or repeats another, from diverging.
 DENSE_PENALTY = 1.0
 MAX_ITERATIONS = 200
-# Below this share of the rows, it is quicker to copy them than to pass over all.
-FEW_ROWS = 0.25
-# In units of a coefficient's own standard error.
-GRADIENT_TOLERANCE = 0.1
+# In units of a coefficient's own standard error. What is left moves a trial's estimate by under a
+# twentieth of its error.
+GRADIENT_TOLERANCE = 0.2
+# A step of 1 is right where the scaling is exact.
+MAX_STEP = 100.0
+# In log likelihood.
+LEAST_GAIN = 1e-3
 
 
 def logistic_loss(label: Array) -> Loss:
@@ -59,26 +62,13 @@ class DesignMatrix:
     flags: sparse.csr_array
     n_bins: int
 
-    def take(self, rows: Array) -> "DesignMatrix":
-        return DesignMatrix(self.dense.take(rows, axis=0), self.flags[rows], self.n_bins)
-
     def flag_totals(self, weights: Array) -> Array:
-        """Weighted counts of the nested flags: covariates by bins."""
-        is_weighted = weights != 0
-        if np.count_nonzero(is_weighted) < FEW_ROWS * len(weights):
-            rows = np.flatnonzero(is_weighted)
-            return nested_totals(self.flags[rows].T @ weights[rows].astype(np.float64), self.n_bins)
-        return nested_totals(self._exact_columns @ weights, self.n_bins)
+        """Weighted counts of the nested flags, in single precision: covariates by bins."""
+        return nested_totals(self._columns @ weights.astype(np.float32), self.n_bins)
 
-    @cached_property
-    def columns(self) -> sparse.csc_array:
+    @unshared_property
+    def _columns(self) -> sparse.csc_array:
         return self.flags.T
-
-    @cached_property
-    def _exact_columns(self) -> sparse.csc_array:
-        """In double precision: a running total in single precision drifts as the rows add up."""
-        arrays = self.flags.data.astype(np.float64), self.flags.indices, self.flags.indptr
-        return sparse.csc_array(arrays, shape=self.flags.shape[::-1])
 
     def flag_effects(self, coefficients: Array) -> Array:
         by_bin = coefficients[:, ::-1].cumsum(axis=1)[:, ::-1]
@@ -106,45 +96,79 @@ def fit_ridge(
     """`penalty` is each flag's prior precision (covariates by bins); infinity leaves it out.
 
     Dense columns should be on about a unit scale. They are fitted first, and the curvature at
-    that fit rescales every coefficient, so that L-BFGS needs few passes over the flags.
+    that fit rescales every coefficient, so that conjugate gradients need few passes over the flags.
     """
     dense_penalty = np.append(1e-6, np.full(design.dense.shape[1], DENSE_PENALTY))
     is_free = np.isfinite(penalty)
-    flag_penalty = np.where(is_free, penalty, 0)
+    precision = np.append(dense_penalty, np.where(is_free, penalty, 0))
     if start is None:
-        first_dense, first_flags = _newton(design, loss, dense_penalty), np.zeros(penalty.shape)
+        coefficients = np.append(_newton(design, loss, dense_penalty), np.zeros(penalty.shape))
     else:
-        first_dense, first_flags = np.append(start.intercept, start.dense), start.flags * is_free
-    curvature = loss(RidgeFit(first_dense[0], first_dense[1:], first_flags).predict(design))[2]
-    scaling = Scaling(design.dense, design.flags, curvature, dense_penalty, penalty)
+        coefficients = np.hstack([start.intercept, start.dense, (start.flags * is_free).ravel()])
 
-    def unpack(steps: Array) -> tuple[Array, RidgeFit]:
-        dense_change, flag_change = scaling.changes(steps)
-        dense = first_dense + dense_change
-        return dense, RidgeFit(dense[0], dense[1:], first_flags + flag_change)
+    def as_fit(values: Array) -> RidgeFit:
+        dense, flags = np.split(values, [len(dense_penalty)])
+        return RidgeFit(dense[0], dense[1:], flags.reshape(penalty.shape))
 
-    def objective(steps: Array) -> tuple[float, Array]:
-        dense, fit = unpack(steps)
-        value, slope, _ = loss(fit.predict(design))
-        dense_pull, flag_pull = dense_penalty * dense, flag_penalty * fit.flags
-        value += (dense_pull @ dense + np.vdot(flag_pull, fit.flags)) / 2
-        # Slopes sum to about zero, so their running totals do not drift in single precision.
-        flag_slope = nested_totals(design.columns @ slope.astype(np.float32), design.n_bins)
-        dense_slope = _dense_slope(design, slope) + dense_pull
-        return value, scaling.gradient(dense_slope, flag_slope + flag_pull)
+    def evaluate(values: Array, eta: Array) -> _Point:
+        value, slope, curvature = loss(eta)
+        return _Point(values, eta, value + float(precision @ values**2) / 2, slope, curvature)
 
-    solution = optimize.minimize(
-        objective,
-        np.zeros(scaling.n_steps),
-        jac=True,
-        method="L-BFGS-B",
-        options={"maxiter": MAX_ITERATIONS, "gtol": tolerance, "ftol": 1e-8, "maxcor": 8},
-    )
-    return unpack(solution.x)[1]
+    point = evaluate(coefficients, as_fit(coefficients).predict(design))
+    scaling = Scaling(design.dense, design.flags, point.curvature, dense_penalty, penalty)
+    direction, last_gradient = np.zeros(scaling.n_steps), np.ones(scaling.n_steps)
+    for _ in range(MAX_ITERATIONS):
+        slopes = np.append(_dense_slope(design, point.slope), design.flag_totals(point.slope))
+        gradient = scaling.gradient(slopes + precision * point.coefficients)
+        if not np.abs(gradient).max() > tolerance:
+            break
+        # Polak and Ribiere's direction, which starts afresh where it would not lead downhill.
+        carried = float(gradient @ (gradient - last_gradient) / (last_gradient @ last_gradient))
+        direction, last_gradient = max(carried, 0) * direction - gradient, gradient
+        if direction @ gradient >= 0:
+            direction = -gradient
+        change = scaling.changes(direction)
+        eta_change = as_fit(change).predict(design)
+        bend = float(point.curvature.dot(np.square(eta_change)) + precision @ change**2)
+        moved = _downhill(evaluate, point, change, eta_change, -float(direction @ gradient), bend)
+        if moved is None:
+            break
+        point = moved
+    return as_fit(point.coefficients)
+
+
+class _Point(NamedTuple):
+    coefficients: Array
+    eta: Array
+    value: float
+    """The loss, with the penalty."""
+    slope: Array
+    curvature: Array
+
+
+def _downhill(
+    evaluate: Callable[[Array, Array], _Point],
+    start: _Point,
+    change: Array,
+    eta_change: Array,
+    fall: float,
+    bend: float,
+) -> _Point | None:
+    """Take Newton's step along a line, halving it until it gains, or could gain only rounding.
+
+    `fall` and `bend` are the value's slope and curvature along that line.
+    """
+    step = min(fall / bend, MAX_STEP)
+    while step * fall > LEAST_GAIN:
+        point = evaluate(start.coefficients + step * change, start.eta + step * eta_change)
+        if point.value < start.value:
+            return point
+        step /= 2
+    return None
 
 
 def _dense_slope(design: DesignMatrix, slope: Array) -> Array:
-    return np.append(slope.sum(dtype=np.float64), slope @ design.dense)
+    return np.append(slope.sum(dtype=np.float64), slope.dot(design.dense))
 
 
 def _newton(design: DesignMatrix, loss: Loss, penalty: Array) -> Array:

@@ -1,13 +1,13 @@
 """From propensities to the weights of an estimand."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
 from scipy import special
 
 from reindicate.estimators.arrays import Array
+from reindicate.runners import unshared_property
 
 Estimand: TypeAlias = Literal["att", "ate", "overlap"]
 
@@ -23,13 +23,14 @@ class Weights:
     target: Array
     """Makes both arms together resemble it: outcome models are averaged under these."""
 
-    @cached_property
+    @unshared_property
     def shares(self) -> Array:
         """Two rows of weights that each sum to one: the users', then the comparators'."""
-        shares = np.stack([self.is_user, ~self.is_user]) * self.arm
-        return shares / shares.sum(axis=1, keepdims=True)
+        shares: Array = np.stack([self.is_user, ~self.is_user]) * self.arm
+        shares /= shares.sum(axis=1, keepdims=True)
+        return shares
 
-    @cached_property
+    @unshared_property
     def arms(self) -> tuple[Array, Array]:
         """Row numbers of the users, then of the comparators."""
         return np.flatnonzero(self.is_user), np.flatnonzero(~self.is_user)
@@ -68,4 +69,5 @@ def propensity_weights(
 
 def effective_size(weights: Array) -> float:
     """Kish's effective sample size."""
-    return float(weights.sum() ** 2 / np.square(weights).sum()) if weights.any() else 0.0
+    squares = weights.dot(weights)
+    return float(weights.sum() ** 2 / squares) if squares else 0.0

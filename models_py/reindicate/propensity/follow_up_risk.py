@@ -9,11 +9,11 @@ import numpy as np
 
 from reindicate.estimators.arrays import Array, Clusters
 from reindicate.estimators.ridge import DesignMatrix, fit_ridge, hazard_loss
-from reindicate.propensity.baseline import N_RECENCY_BINS, Baseline
+from reindicate.propensity.baseline import N_RECENCY_BINS, Baseline, by_recency
 from reindicate.propensity.cohorts import NO_EVENT, NOT_AT_RISK, Cohorts
 from reindicate.propensity.histories import spans
 from reindicate.propensity.risk_factors import find_risk_factors, with_lower_penalty
-from reindicate.propensity.timelines import CODE_BITS, MAX_TIMELINES, Timelines, moments
+from reindicate.propensity.timelines import MAX_TIMELINES, Timelines, moments, packed
 
 MIN_INTERVAL_DAYS, MAX_INTERVALS = 30, 25
 # The models are fitted to a sample of whole people, with about this many intervals in all.
@@ -87,7 +87,7 @@ def _seen_since_index_date(cohorts: Cohorts, rows: Array, position: Array, day: 
         is_later = days_after > 0
         events, n_codes = spans(stream.code_offsets, visits[is_later])
         moment = np.repeat(moments(row, days_after)[is_later], n_codes)
-        records.append((moment << CODE_BITS) + stream.codes[events])
+        records.append(packed(moment, stream.codes[events]))
     timelines = Timelines.unpack(np.sort(np.concatenate(records)), cohorts.baseline.n_covariates)
     last_seen = timelines.last_seen(moments(position, day))
-    return Baseline(np.empty((len(position), 0), np.float32), (), last_seen)
+    return Baseline(np.empty((len(position), 0), np.float32), (), by_recency(last_seen))

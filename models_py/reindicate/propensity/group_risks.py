@@ -7,6 +7,7 @@ coefficients are shrunk towards those of all groups together: who falls ill ofte
 import numpy as np
 
 from reindicate.estimators.arrays import Array
+from reindicate.propensity.baseline import N_RECENCY_BINS
 from reindicate.propensity.cohorts import NO_EVENT, NOT_AT_RISK, Cohorts
 from reindicate.propensity.diagnosis_groups import DiagnosisGroups
 from reindicate.propensity.training_data import N_FOLDS, TrainingData
@@ -25,14 +26,14 @@ def predict_group_risks(
 ) -> Array:
     """Index dates by groups. `other_hazards` are log hazards of other endpoints, by index dates."""
     baseline = cohorts.baseline
-    n_seen = np.bincount(baseline.last_seen.indices, minlength=baseline.n_covariates)
+    n_seen = baseline.recency.count_nonzero(axis=0).reshape(-1, N_RECENCY_BINS).sum(axis=1)
     commonest = np.argsort(-n_seen, kind="stable")[:MAX_COVARIATES]
 
     def predictors(rows: Array) -> Array:
-        seen = baseline.last_seen[rows][:, commonest].astype(np.float32)
+        seen = baseline.last_seen(rows)[:, commonest].astype(np.float32)
         ever = seen.sign().toarray()
         seen.data = np.exp(-seen.data / FADING_DAYS)
-        return np.hstack([baseline.splines(rows), other_hazards[:, rows].T, ever, seen.toarray()])
+        return np.hstack([baseline.splines(rows, other_hazards[:, rows].T), ever, seen.toarray()])
 
     risks = np.zeros(groups.event_day.shape, np.float16)
     for fold in range(N_FOLDS):

@@ -22,11 +22,16 @@ def offsets_of(lengths: Array) -> Array:
 
 
 def _joined_offsets(parts: list[Array]) -> Array:
-    joined = np.concatenate([[0], *(part[1:] for part in parts)])
+    total = sum(int(part[-1]) for part in parts)
     ends = offsets_of(np.array([len(part) - 1 for part in parts])) + 1
-    for start, stop in pairwise(ends):
-        joined[start:stop] += joined[start - 1]
+    joined = np.zeros(ends[-1], _offset_type(total))
+    for part, (start, stop) in zip(parts, pairwise(ends), strict=True):
+        np.add(part[1:], joined[start - 1], out=joined[start:stop])
     return joined
+
+
+def _offset_type(last: int) -> type:
+    return np.int32 if last <= np.iinfo(np.int32).max else np.int64
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,8 @@ class Stream:
         is_new = (history[1:] != history[:-1]) | (day[1:] != day[:-1])
         starts = np.flatnonzero(np.append(True, is_new)[: len(day)])
         visit_offsets = offsets_of(np.bincount(history[starts], minlength=n_histories))
-        return cls(visit_offsets, day[starts], np.append(starts, len(day)), code)
+        code_offsets: Array = np.append(starts, len(day)).astype(_offset_type(len(day)))
+        return cls(visit_offsets, day[starts], code_offsets, code)
 
     @classmethod
     def concatenate(cls, streams: "Sequence[Stream]") -> "Stream":

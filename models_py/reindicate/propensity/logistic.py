@@ -7,7 +7,7 @@ import numpy as np
 
 from reindicate.estimators.arrays import Array
 from reindicate.propensity.baseline import AGE_AND_SEX, N_RECENCY_BINS
-from reindicate.propensity.cohorts import Cohorts, Trial
+from reindicate.propensity.cohorts import Cohorts
 from reindicate.propensity.model import SLIGHT_PENALTY, PropensityModel
 from reindicate.propensity.prognosis import predict_hazards
 from reindicate.propensity.training_data import TrainingData
@@ -27,8 +27,8 @@ class Logistic(PropensityModel):
         log_hazards[outcomes] = predict_hazards(data, None, outcomes, runner).log_hazards
         return replace(self, log_hazards=log_hazards)
 
-    def dense_predictors(self, cohorts: Cohorts, trial: Trial) -> Array:
-        return cohorts.baseline.standardised(cohorts.member_rows[trial.members])[:, AGE_AND_SEX]
+    def dense_predictors(self, cohorts: Cohorts, members: Array) -> Array:
+        return cohorts.baseline.standardised(cohorts.member_rows[members], AGE_AND_SEX)
 
     def penalty(self, cohorts: Cohorts) -> Array:
         penalty = np.full((len(cohorts.covariates), N_RECENCY_BINS), np.inf)

@@ -51,8 +51,11 @@ class PropensityModel(ABC):
         """
 
     @abstractmethod
-    def dense_predictors(self, cohorts: Cohorts, trial: Trial) -> Array:
-        """The columns of a trial's regression that are not covariate flags, one row a member."""
+    def dense_predictors(self, cohorts: Cohorts, members: Array) -> Array:
+        """The columns of a trial's regression that are not covariate flags.
+
+        `members`, which gives the rows, are positions in the `member_` arrays of `cohorts`.
+        """
 
     @abstractmethod
     def penalty(self, cohorts: Cohorts) -> Array:

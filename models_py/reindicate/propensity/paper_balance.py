@@ -20,10 +20,10 @@ def paper_smd(
 
     The trial's own drug is left out, and so are codes that nobody in the trial has.
     """
-    seen = baseline.last_seen[rows]
+    seen = baseline.last_seen(rows)
     seen.data = np.ones(seen.nnz)
     for weights in weightings:
         shares = weights.shares @ seen
         shares[:, own_covariates] = 0
-        demographics = Moments.of_columns(baseline.numbers[rows, AGE_AND_SEX], weights)
+        demographics = Moments.of_columns(baseline.numbers_of(rows, AGE_AND_SEX), weights)
         yield demographics.beside(Moments.of_flags(shares[:, shares.any(axis=0)])).smd

@@ -81,9 +81,7 @@ class _Job:
 
     def design(self, rows: Array) -> DesignMatrix:
         baseline = self.data.baseline
-        dense = (
-            baseline.splines(rows) if self.network else baseline.standardised(rows)[:, AGE_AND_SEX]
-        )
+        dense = baseline.splines(rows) if self.network else baseline.standardised(rows, AGE_AND_SEX)
         return DesignMatrix(dense, baseline.recency_flags(rows), N_RECENCY_BINS)
 
     def extended(
@@ -116,8 +114,8 @@ def _find_factors(job: _Job, endpoint: int) -> RiskFactors:
 def _predict_half(job: _Job, task: tuple[bool, dict[int, RiskFactors]]) -> tuple[Array, Array]:
     half, factors = task
     is_held_out = job.data.second_split == half
-    is_training = ~is_held_out[job.sample]
-    training, design = job.sample[is_training], job.sample_design.take(np.flatnonzero(is_training))
+    training = job.sample[~is_held_out[job.sample]]
+    design = job.design(training)
     penalty = np.full((job.data.baseline.n_covariates, N_RECENCY_BINS), np.inf)
     penalty[:, -1] = REMAINDER_PENALTY if job.network else LOGISTIC_PENALTY
     fits: dict[int, RidgeFit] = {

@@ -92,7 +92,7 @@ def _days_since(
 ) -> Iterator[tuple[slice, Array]]:
     for start in range(0, max(len(rows), 1), ROWS_PER_CHUNK):
         chunk = slice(start, start + ROWS_PER_CHUNK)
-        yield chunk, baseline.last_seen[rows[chunk]][:, covariates].toarray()
+        yield chunk, baseline.last_seen(rows[chunk])[:, covariates].toarray()
 
 
 def _pair_totals(days: Array, shares: Array, slope: Array, curvature: Array) -> Array:

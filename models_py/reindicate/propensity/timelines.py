@@ -21,6 +21,10 @@ def moments(timeline: Array, day: Array) -> Array:
     return (timeline.astype(np.int64) << DAY_BITS) + DAY_ZERO + day
 
 
+def packed(moment: Array, code: Array) -> Array:
+    return (moment << CODE_BITS) + code
+
+
 @dataclass(frozen=True)
 class Timelines:
     """Records in order of moment, then covariate."""
@@ -52,7 +56,7 @@ class Timelines:
     def stream(self, timelines: range) -> Stream:
         history = (self.moment >> DAY_BITS) - timelines.start
         day = (self.moment & (2**DAY_BITS - 1)).astype(np.int32) - DAY_ZERO
-        return Stream.from_events(history, day, self.code.astype(np.int32), len(timelines))
+        return Stream.from_events(history, day, self.code, len(timelines))
 
     def last_seen(self, as_of: Array) -> sparse.csr_array:
         """`Baseline.last_seen`, with one row for each of the sorted moments `as_of`."""

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from reindicate.estimators.arrays import Array
 from reindicate.propensity.baseline import N_RECENCY_BINS
-from reindicate.propensity.cohorts import Cohorts, Trial
+from reindicate.propensity.cohorts import Cohorts
 from reindicate.propensity.model import SLIGHT_PENALTY, PropensityModel, no_values
 from reindicate.propensity.prognosis import NetworkSummary, predict_hazards
 from reindicate.propensity.risk_factors import pair_columns, with_lower_penalty
@@ -71,18 +71,14 @@ class Lstm(PropensityModel):
             risk_factors=np.unique(covariates).astype(np.intp),
         )
 
-    def dense_predictors(self, cohorts: Cohorts, trial: Trial) -> Array:
-        rows, logit = cohorts.member_rows[trial.members], self.member_logits[trial.members]
-        if not len(rows):
-            return np.empty((0, 0), np.float32)
-        log_hazards = self.log_hazards[: len(cohorts.outcomes), rows].T
-        return np.column_stack(
-            [
-                cohorts.baseline.splines(rows),
-                np.clip(logit - np.median(logit), -MAX_LOGIT_SPREAD, MAX_LOGIT_SPREAD),
-                self.summaries[rows],
-                log_hazards - log_hazards.mean(axis=0),
-            ]
+    def dense_predictors(self, cohorts: Cohorts, members: Array) -> Array:
+        rows, logit = cohorts.member_rows[members], self.member_logits[members]
+        log_hazards = self.log_hazards[: len(cohorts.outcomes)].take(rows, axis=1).T
+        return cohorts.baseline.splines(
+            rows,
+            np.clip(logit - np.median(logit), -MAX_LOGIT_SPREAD, MAX_LOGIT_SPREAD),
+            self.summaries.take(rows, axis=0),
+            log_hazards - log_hazards.mean(axis=0),
         )
 
     def penalty(self, cohorts: Cohorts) -> Array:

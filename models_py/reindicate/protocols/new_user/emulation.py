@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from reindicate.protocols.trials.descriptions import Row
 from reindicate.protocols.trials.diagnostics import Status, diagnose, why_an_arm_is_empty
 from reindicate.protocols.trials.risks import Risks, arm_counts
 from reindicate.protocols.trials.weighting import Population
+from reindicate.runners import unshared_property
 
 
 def without_comparators(whole: Population, left_out: Collection[int]) -> Population:
@@ -50,13 +50,13 @@ class Emulation:
     def population(self) -> Population:
         return self.balance.population
 
-    @cached_property
+    @unshared_property
     def intention_to_treat(self) -> FollowUp:
         cohorts, rows = self.population.context.cohorts, self.population.rows
         own = cohorts.event_day[:, self.balance.outcome]
         return cohorts.follow_up(rows, (own if self.event_day is None else self.event_day)[rows])
 
-    @cached_property
+    @unshared_property
     def follow_up(self) -> FollowUp:
         return self.as_designed(self.intention_to_treat)
 
@@ -71,20 +71,20 @@ class Emulation:
             interval_days=interval_days(design.follow_up_days),
         )
 
-    @cached_property
+    @unshared_property
     def _censoring_weights(self) -> Array:
         return on_treatment_weights(self.population, self.balance.outcome, self.intention_to_treat)
 
-    @cached_property
+    @unshared_property
     def risks(self) -> Risks:
         outcome = (self.balance.outcome,)
         return Risks(self.population, self.follow_up, outcome, n_days=self.n_curve_points)
 
-    @cached_property
+    @unshared_property
     def hazard_ratio(self) -> Estimate:
         return hazard_ratio(self.follow_up, self.population.weights, self.population.clusters)
 
-    @cached_property
+    @unshared_property
     def status(self) -> Status:
         if not self.population.has_both_arms:
             return why_an_arm_is_empty(self.population)

@@ -44,7 +44,7 @@ def estimate_controls(population: Population) -> Controls | None:
     event_day = _event_days(population)
     days = population.days_followed
     # Someone who had a control before their index date is never at risk of it.
-    lost = np.repeat(days, np.diff(event_day.indptr)) - np.maximum(event_day.data, 0)
+    lost = days[event_day.row] - np.maximum(event_day.data, 0)
     events, time_lost = (
         _with_values(event_day, values) for values in (event_day.data > NO_EVENT, lost / horizon)
     )
@@ -64,17 +64,15 @@ def control_rows(population: Population, controls: Controls) -> list[Row]:
     users, comparators = (arm.astype(float) for arm in (population.is_user, ~population.is_user))
     n_index_dates = clusters.totals(comparators)
     barred = clusters.weighted_totals(had_before, comparators).tocoo()
-    is_never_at_risk = barred.data == n_index_dates[barred.row]
+    is_never_at_risk = barred.data == n_index_dates[barred.col]
     counts = {
         "n_users": users.sum() - users @ had_before,
         "events_users": users @ events,
         "n_comparators": comparators.sum() - comparators @ had_before,
         "n_comparators_people": np.count_nonzero(n_index_dates)
-        - np.bincount(barred.col, is_never_at_risk, events.shape[1]),
+        - np.bincount(barred.row, is_never_at_risk, events.shape[1]),
         "events_comparators": comparators @ events,
-        "events_comparators_people": np.bincount(
-            clusters.weighted_totals(events, comparators).indices, minlength=events.shape[1]
-        ),
+        "events_comparators_people": np.diff(clusters.weighted_totals(events, comparators).indptr),
     }
     names, is_estimable = (
         population.context.cohorts.negative_controls,
@@ -92,17 +90,19 @@ def control_rows(population: Population, controls: Controls) -> list[Row]:
     ]
 
 
-def _event_days(population: Population) -> sparse.csr_array:
-    event_day = population.context.cohorts.control_event_day[population.rows]
+def _event_days(population: Population) -> sparse.coo_array:
+    event_day = population.context.cohorts.control_event_day[population.rows].tocoo(copy=False)
     if population.context.study.design.is_on_treatment:
-        days = np.repeat(population.days_followed, np.diff(event_day.indptr))
+        days = population.days_followed[event_day.row]
         event_day.data[event_day.data > days] = NO_EVENT
         event_day.eliminate_zeros()
     return event_day
 
 
-def _with_values(pattern: sparse.csr_array, values: Array) -> sparse.csr_array:
-    return sparse.csr_array((values.astype(float), pattern.indices, pattern.indptr), pattern.shape)
+def _with_values(pattern: sparse.coo_array, values: Array) -> sparse.coo_array:
+    kept = np.flatnonzero(values != 0)
+    cells = pattern.row[kept], pattern.col[kept]
+    return sparse.coo_array((values[kept].astype(float), cells), pattern.shape)
 
 
 def _is_used(population: Population) -> Array:

@@ -64,7 +64,7 @@ def secondary_row(balance: Balance, risks: Risks) -> Row:
 def subgroup_rows(emulation: Emulation) -> Iterator[Row]:
     population = emulation.population
     cohorts = population.context.cohorts
-    age, female = cohorts.baseline.numbers[population.rows, AGE_AND_SEX].T
+    age, female = cohorts.baseline.numbers_of(population.rows, AGE_AND_SEX).T
     starts = sorted(set(population.context.study.analysis.age_bands))
     bands = [f"under {starts[0]}"] if starts else []
     bands += [f"{start} to {stop - 1}" for start, stop in pairwise(starts)]
@@ -82,7 +82,7 @@ def subgroup_rows(emulation: Emulation) -> Iterator[Row]:
 
 def _subset_row(emulation: Emulation, is_kept: Array) -> Row:
     subset, outcome = emulation.population.where(is_kept), emulation.balance.outcome
-    follow_up = emulation.follow_up.take(is_kept)
+    follow_up = emulation.follow_up.take(np.flatnonzero(is_kept))
     if not subset.has_both_arms:
         return {"status": NO_COMPARATORS.name} | arm_counts(subset, follow_up)
     return secondary_row(Balance(subset, outcome), Risks(subset, follow_up, (outcome,)))

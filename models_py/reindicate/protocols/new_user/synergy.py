@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from reindicate.protocols.trials.weighting import (
     trial_population,
     weighted_population,
 )
-from reindicate.runners import Runner
+from reindicate.runners import Runner, unshared_property
 from reindicate.study import Study
 
 # The pair's users are compared with each of these, all weighted to resemble those users.
@@ -31,7 +30,7 @@ COMPARATORS = ("pooled", "alone_first", "alone_second")
 class _UntilPaired(Emulation):
     """Starters of one drug often add the other, and would then share in the pair's effect."""
 
-    @cached_property
+    @unshared_property
     def follow_up(self) -> FollowUp:
         population = self.population
         cohorts, rows = population.context.cohorts, population.rows

@@ -42,7 +42,8 @@ def estimate_periods(
         within = on_drug.between(first_day, last_day)
         ratio = hazard_ratio(within, population.weights, population.clusters)
         is_reached = on_drug.day >= first_day
-        since_start = FollowUp(within.day - first_day + 1, within.ending).take(is_reached)
+        since_start = FollowUp(within.day - first_day + 1, within.ending)
+        since_start = since_start.take(np.flatnonzero(is_reached))
         reached = population.where(is_reached)
         rows[period] = arm_counts(reached, since_start) | {
             "period": period,

@@ -32,7 +32,7 @@ from reindicate.protocols.trials.weighting import (
 
 N_CURVE_POINTS = 8
 # Looser than a final fit, which then starts from it.
-FIRST_LOOK_TOLERANCE = 0.25
+FIRST_LOOK_TOLERANCE = 0.5
 # Loss of enrolment is unequal when the arms differ by this much, beyond chance.
 UNEQUAL_LOSS, UNEQUAL_LOSS_SIGNIFICANCE = 0.02, 0.01
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from reindicate.estimators.balance import SMD_THRESHOLD, Moments, worst_imbalanc
 from reindicate.estimators.weights import Weights
 from reindicate.propensity.baseline import RECENCY_DAYS
 from reindicate.protocols.trials.weighting import Population
+from reindicate.runners import unshared_property
 
 # Each covariate is checked as ever seen, and as seen recently: a suffix and its recency bin.
 WINDOWS = {"": len(RECENCY_DAYS)} | {
@@ -27,15 +27,15 @@ class Balance:
     population: Population
     outcome: int
 
-    @cached_property
+    @unshared_property
     def before(self) -> Moments:
         return self._moments(Weights.equal(self.population.is_user))
 
-    @cached_property
+    @unshared_property
     def after(self) -> Moments:
         return self._moments(self.population.weights)
 
-    @cached_property
+    @unshared_property
     def checked(self) -> Array:
         """Columns of the moments: the numbers, and the flags that anybody has."""
         n_numbers = len(self._number_names)
@@ -43,13 +43,13 @@ class Balance:
         is_seen[self.population.trial.exposure.ingredient_covariates] = False
         return np.flatnonzero(np.append(np.ones(n_numbers, bool), is_seen))
 
-    @cached_property
+    @unshared_property
     def is_key(self) -> Array:
         is_required = self.population.context.cohorts.is_required_covariate
         ever_required = is_required[:, None] & (np.arange(len(WINDOWS)) == 0)
         return np.append(np.ones(len(self._number_names), bool), ever_required)
 
-    @cached_property
+    @unshared_property
     def unbalanced_covariate(self) -> str | None:
         """The covariate to blame, if the arms are unbalanced."""
         worst = worst_imbalance(
@@ -110,22 +110,16 @@ class Balance:
 
     def _moments(self, weights: Weights) -> Moments:
         population = self.population
-        numbers = np.column_stack(
-            [
-                population.context.cohorts.baseline.numbers.take(population.rows, axis=0),
-                predicted_risk(population, self.outcome),
-            ]
-        )
-        totals = flag_shares(population, weights)[:, :, list(WINDOWS.values())]
-        return Moments.of_columns(numbers, weights).beside(Moments.of_flags(totals.reshape(2, -1)))
+        totals = population.flags.totals(population.positions, weights.shares.sum(axis=0))
+        flags = Moments.of_flags(totals[:, :, list(WINDOWS.values())].reshape(2, -1))
+        return Moments.of_columns(self._numbers, weights).beside(flags)
 
-
-def flag_shares(population: Population, weights: Weights) -> Array:
-    """Arms by covariates by recency bins: the weighted share seen that recently."""
-    shares = np.zeros((2, len(population.design.dense)))
-    shares[:, population.positions] = weights.shares
-    return np.stack([population.design.flag_totals(share) for share in shares])
+    @unshared_property
+    def _numbers(self) -> Array:
+        population = self.population
+        numbers = population.context.cohorts.baseline.numbers_of(population.rows)
+        return np.vstack([numbers.T, predicted_risk(population, self.outcome)]).T
 
 
 def predicted_risk(population: Population, endpoint: int) -> Array:
-    return -np.expm1(-np.exp(population.context.model.log_hazards[endpoint, population.rows]))
+    return -np.expm1(-np.exp(population.context.model.log_hazards[endpoint][population.rows]))

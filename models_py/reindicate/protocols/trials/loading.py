@@ -34,7 +34,7 @@ NUMBERS = {
 def load_cohorts(connection: DuckDBPyConnection, study: Study | None = None) -> Cohorts:
     """Without a study, refills are not loaded for the models that read them."""
     index_dates = _table(connection, "select * from cohorts.index_dates order by index_id")
-    person = index_dates["person_id"].rle_id().cast(pl.Int64).to_numpy()
+    person = index_dates["person_id"].rle_id().cast(pl.Int32).to_numpy()
     covariates = _table(
         connection,
         "select domain, code, name from cohorts.covariate_definitions order by covariate_id",
@@ -72,7 +72,7 @@ def load_cohorts(connection: DuckDBPyConnection, study: Study | None = None) -> 
         negative_controls=outcomes["outcome"][n_outcomes:].to_list(),
         person=person,
         exposure=exposure,
-        baseline=Baseline(numbers.to_numpy(order="c"), tuple(NUMBERS), records.last_seen),
+        baseline=Baseline(numbers.to_numpy(order="fortran"), tuple(NUMBERS), records.recency),
         histories=histories[0],
         follow_up_days=follow_up_days,
         follow_up_end=end.to_physical().to_numpy(),

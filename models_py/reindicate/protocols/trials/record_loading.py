@@ -7,20 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 from scipy import sparse
 
 from reindicate.estimators.arrays import Array
-from reindicate.propensity.baseline import MAX_DAYS_SINCE
+from reindicate.propensity.baseline import MAX_DAYS_SINCE, by_recency
 from reindicate.propensity.cohorts import Exposure
 from reindicate.propensity.histories import Stream
 from reindicate.propensity.timelines import (
     CODE_BITS,
     DAY_BITS,
-    DAY_ZERO,
     MAX_TIMELINES,
     Timelines,
     moments,
+    packed,
 )
 from reindicate.runners import run_in_threads
 
@@ -28,6 +29,7 @@ from reindicate.runners import run_in_threads
 INDEX_DATES_PER_READ = MAX_TIMELINES - 1
 # They are then worked through in blocks that stay in the processor's cache.
 INDEX_DATES_PER_BLOCK = 4000
+RECORDS_PER_BATCH = 1_000_000
 
 
 class IndexDates(NamedTuple):
@@ -39,11 +41,19 @@ class IndexDates(NamedTuple):
 
 
 class Records(NamedTuple):
-    last_seen: sparse.csr_array
+    recency: sparse.csr_array
     """What the view `cohorts.covariates` holds, at a third of its cost."""
     diagnoses: Stream
     prescriptions: list[Stream]
     """One for each refill gap: a fill is kept only after that many days without one."""
+
+
+class _Block(NamedTuple):
+    rows: slice
+    timeline: Array
+    """Of each of those index dates."""
+    records: Array
+    """Those timelines' records, packed."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +76,8 @@ def load_records(
     shape = len(index_dates.person), len(covariates)
     if not len(index_dates.person):
         nobody = Timelines.unpack(np.empty(0, np.int64), 0).stream(range(0))
-        return Records(sparse.csr_array(shape, dtype=np.int16), nobody, [nobody] * len(refill_gaps))
+        nothing = by_recency(sparse.csr_array(shape, dtype=np.int16))
+        return Records(nothing, nobody, [nobody] * len(refill_gaps))
     levels = connection.sql(
         """select covariate_id from cohorts.covariate_definitions
         semi join cohorts.result_levels using (code)"""
@@ -84,10 +95,10 @@ def load_records(
         refill_gaps,
     )
     blocks = run_in_threads(_read_block, job, _blocks(connection, index_dates.person))
-    last_seen, diagnoses, prescriptions = zip(*blocks, strict=True)
-    last_seen = sparse.vstack(last_seen, format="csr")
+    recency, diagnoses, prescriptions = zip(*blocks, strict=True)
+    recency = sparse.vstack(recency, format="csr")
     return Records(
-        last_seen,
+        recency,
         Stream.concatenate(diagnoses),
         [Stream.concatenate(parts) for parts in zip(*prescriptions, strict=True)],
     )
@@ -111,39 +122,39 @@ def _whole_people(person: Array, rows: slice, size: int) -> list[slice]:
     return [slice(*ends) for ends in pairwise([*starts, rows.stop])]
 
 
-def _blocks(connection: DuckDBPyConnection, person: Array) -> Iterator[tuple[slice, Array, Array]]:
-    """Yield index dates, the timeline of each, and those timelines' packed records."""
+def _blocks(connection: DuckDBPyConnection, person: Array) -> Iterator[_Block]:
     for read in _whole_people(person, slice(0, len(person)), INDEX_DATES_PER_READ):
-        records = _sorted_records(connection, read)
+        batches = list(_sorted_batches(connection, read))
         for rows in _whole_people(person, read, INDEX_DATES_PER_BLOCK):
             timeline = person[rows] - person[read.start]
             ends = np.array([timeline[0], timeline[-1] + 1], np.int64) << DAY_BITS + CODE_BITS
-            start, stop = np.searchsorted(records, ends)
-            yield rows, timeline, records[start:stop].copy()
-        del records
+            parts = (batch[slice(*batch.searchsorted(ends))] for batch in batches)
+            yield _Block(rows, timeline, np.concatenate([ends[:0], *parts]))
+        del batches
 
 
-def _sorted_records(connection: DuckDBPyConnection, rows: slice) -> Array:
-    table = connection.sql(
-        f"""
+def _sorted_batches(connection: DuckDBPyConnection, rows: slice) -> Iterator[Array]:
+    records = connection.sql(
+        """
         with people as (
-            select person_id, row_number() over (order by person_id) - 1 as timeline
+            select person_id, (row_number() over (order by person_id) - 1)::integer as timeline
             from cohorts.index_dates where index_id >= $1 and index_id < $2 group by person_id
         )
-        select timeline * {2 ** (DAY_BITS + CODE_BITS)}
-            + (event_date - date '1970-01-01' + {DAY_ZERO})::bigint * {2**CODE_BITS} + covariate_id
+        select timeline, event_date, covariate_id
         from cohorts.covariate_records inner join people using (person_id)
         """,
         params=[rows.start, rows.stop],
-    ).pl()
-    records = table.to_series().to_numpy(writable=True)
-    records.sort()
-    return records
+    )
+    for batch in records.to_arrow_reader(RECORDS_PER_BATCH):
+        timeline, day, code = (column.view(pa.int32()).to_numpy() for column in batch)
+        numbers = packed(moments(timeline, day), code)
+        numbers.sort()
+        yield numbers
 
 
-def _read_block(job: _Job, block: tuple[slice, Array, Array]) -> Records:
+def _read_block(job: _Job, block: _Block) -> Records:
     rows, timeline, records = block
-    timelines = Timelines.unpack(records, job.is_covariate.shape[1])
+    timelines = Timelines.unpack(np.sort(records), job.is_covariate.shape[1])
     seen = timelines.last_seen(moments(timeline, job.index_dates.day[rows]))
     exposure = np.repeat(job.index_dates.exposure[rows], np.diff(seen.indptr))
     seen.data *= job.is_covariate[exposure, seen.indices]
@@ -151,7 +162,7 @@ def _read_block(job: _Job, block: tuple[slice, Array, Array]) -> Records:
     is_fill = timelines.code >= job.first_ingredient
     fills = timelines.where(is_fill)
     return Records(
-        seen + job.last_results[rows],
+        by_recency(seen + job.last_results[rows]),
         timelines.where(~is_fill).stream(people),
         [fills.without_repeats(gap).stream(people) for gap in job.refill_gaps],
     )

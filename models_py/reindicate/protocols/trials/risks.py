@@ -1,7 +1,6 @@
 """Doubly robust risks of one endpoint in one population."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from reindicate.propensity.training_data import Endpoint
 from reindicate.protocols.trials.balance import predicted_risk
 from reindicate.protocols.trials.counts import counted
 from reindicate.protocols.trials.weighting import Population
+from reindicate.runners import unshared_property
 
 DAYS_PER_YEAR = 365.25
 
@@ -36,13 +36,13 @@ class Risks:
         horizon = self.population.context.study.design.follow_up_days
         return np.unique(np.ceil(np.arange(1, self.n_days + 1) * horizon / self.n_days)).astype(int)
 
-    @cached_property
+    @unshared_property
     def means(self) -> tuple[ArmMean, ArmMean]:
         population, weights = self.population, self.population.weights
         risks = [predicted_risk(population, endpoint) for endpoint in self.predicted]
         ends_at_stopping = self.ends_at_stopping or self.follow_up.censoring_weights is not None
         censored_by = Endpoint.STOPPING if ends_at_stopping else Endpoint.DISENROLMENT
-        censoring = population.context.model.log_hazards[censored_by, population.rows]
+        censoring = population.context.model.log_hazards[censored_by][population.rows]
         strata = censoring_strata(
             weights.is_user,
             self.follow_up,
@@ -51,14 +51,14 @@ class Risks:
             rank_scores(censoring),
         )
         observed = pseudo_values(self.follow_up, weights.arm, strata, self.days)
-        predictors = np.column_stack([*risks, np.square(risks[0]), self._other_predictors()])
+        predictors = np.vstack([*risks, np.square(risks[0]), self._other_predictors().T]).T
         return arm_means(observed, weights, regress_by_arm(observed, weights, predictors))
 
-    @cached_property
+    @unshared_property
     def contrast(self) -> Contrast:
         return Contrast.of(self.means, self.population.clusters)
 
-    @cached_property
+    @unshared_property
     def difference(self) -> Estimate:
         return self.contrast.risk_difference()
 
@@ -78,9 +78,8 @@ class Risks:
 
     def _other_predictors(self) -> Array:
         context = self.population.context
-        return context.cohorts.baseline.standardised(self.population.rows)[
-            :, : context.model.n_outcome_predictors
-        ]
+        first = slice(context.model.n_outcome_predictors)
+        return context.cohorts.baseline.standardised(self.population.rows, first)
 
 
 def risk_columns(contrast: Contrast, difference: Estimate) -> dict[str, Any]:
@@ -96,12 +95,13 @@ def risk_columns(contrast: Contrast, difference: Estimate) -> dict[str, Any]:
 
 
 def arm_counts(population: Population, follow_up: FollowUp) -> dict[str, Any]:
-    is_user, is_event = population.is_user, follow_up.ending == EVENT
+    (users, comparators), is_event = population.weights.arms, follow_up.ending == EVENT
+    people = population.people[comparators]
     return {
-        "n_users": int(is_user.sum()),
-        "events_users": int((is_event & is_user).sum()),
-        "person_years_users": float(follow_up.day[is_user].sum() / DAYS_PER_YEAR),
-        **counted("n_comparators", population.people[~is_user]),
-        **counted("events_comparators", population.people[is_event & ~is_user]),
-        "person_years_comparators": float(follow_up.day[~is_user].sum() / DAYS_PER_YEAR),
+        "n_users": len(users),
+        "events_users": int(np.count_nonzero(is_event[users])),
+        "person_years_users": float(follow_up.day[users].sum() / DAYS_PER_YEAR),
+        **counted("n_comparators", people),
+        **counted("events_comparators", people.compress(is_event[comparators])),
+        "person_years_comparators": float(follow_up.day[comparators].sum() / DAYS_PER_YEAR),
     }

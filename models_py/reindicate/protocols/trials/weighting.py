@@ -1,7 +1,6 @@
 """A trial's propensity: a ridge regression on a model's predictions and the covariates."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -19,6 +18,8 @@ from reindicate.propensity.baseline import N_RECENCY_BINS
 from reindicate.propensity.cohorts import NOT_AT_RISK, Cohorts, Trial
 from reindicate.propensity.model import PropensityModel
 from reindicate.propensity.paper_balance import USER_SHARE
+from reindicate.protocols.trials.arm_flags import ArmFlags
+from reindicate.runners import unshared_property
 from reindicate.study import Study
 
 # If this share of its users start another ingredient with it, a drug's own effect cannot be told.
@@ -60,8 +61,7 @@ class Population:
     trial: Trial
     positions: Array
     """Which of the trial's members these are."""
-    design: DesignMatrix
-    """It has a row for every member of the trial, so that subsets can share it."""
+    flags: ArmFlags
     logit: Array
     weights: Weights
     started_with: str | None
@@ -70,16 +70,17 @@ class Population:
     left_out: tuple[int, ...] = ()
     """The exposures that the audit took out of the pool."""
 
-    @cached_property
+    @unshared_property
     def rows(self) -> Array:
-        return self.context.cohorts.member_rows[self.trial.members][self.positions]
+        rows = self.context.cohorts.member_rows[self.trial.members][self.positions]
+        return rows.astype(np.intp)
 
-    @cached_property
+    @unshared_property
     def days_on_treatment(self) -> Array:
         days = self.context.cohorts.member_days_on_treatment[self.trial.members]
         return days[self.positions].astype(np.int32)
 
-    @cached_property
+    @unshared_property
     def days_followed(self) -> Array:
         """How long the study's primary analysis follows each member, events aside."""
         days = self.context.cohorts.follow_up_days[self.rows]
@@ -94,21 +95,21 @@ class Population:
     def has_both_arms(self) -> bool:
         return 0 < self.is_user.sum() < len(self.is_user)
 
-    @cached_property
+    @unshared_property
     def people(self) -> Array:
         return self.context.cohorts.person[self.rows]
 
-    @cached_property
+    @unshared_property
     def clusters(self) -> Clusters:
         return Clusters(self.people)
 
-    @cached_property
+    @unshared_property
     def person_weights(self) -> tuple[Array, Array]:
         """Each person's total weight as a user, and as a comparator."""
         as_user = self.weights.arm * self.is_user
         return self.clusters.totals(as_user), self.clusters.totals(self.weights.arm - as_user)
 
-    @cached_property
+    @unshared_property
     def effective_sizes(self) -> Array:
         return np.array([effective_size(weights) for weights in self.person_weights])
 
@@ -128,34 +129,35 @@ class Population:
         """The same members, with a propensity fitted to exactly them."""
         if not self.has_both_arms:
             return self
-        fit = None
-        if not self.context.model.is_refined_by_trial:
-            logit = self.context.model.member_logits[self.trial.members][self.positions]
+        cohorts, model, fit = self.context.cohorts, self.context.model, None
+        members = self.trial.members.start + self.positions
+        if not model.is_refined_by_trial:
+            logit = model.member_logits[members]
         else:
-            is_whole = len(self.positions) == len(self.design.dense)
-            design = self.design if is_whole else self.design.take(self.positions)
+            dense = model.dense_predictors(cohorts, members)
+            design = DesignMatrix(dense, cohorts.baseline.recency_flags(self.rows), N_RECENCY_BINS)
             loss, tolerance = logistic_loss(self.is_user), self.context.ridge_tolerance
-            penalty = self.context.model.penalty(self.context.cohorts)
+            penalty = model.penalty(cohorts)
             penalty[self.trial.exposure.ingredient_covariates] = np.inf
             fit = fit_ridge(design, loss, penalty, self.fit, tolerance)
             logit = fit.predict(design)
         if not np.isfinite(logit).all():
             raise FloatingPointError("the propensity model diverged")
         weights = propensity_weights(logit, self.is_user, self.context.study.estimand, USER_SHARE)
-        return replace(self, logit=logit, weights=weights, fit=fit)
+        flags = ArmFlags(cohorts, self.trial, self.positions)
+        return replace(self, flags=flags, logit=logit, weights=weights, fit=fit)
 
 
 def trial_population(context: TrialContext, trial: Trial) -> Population:
     """All of a trial's members, not yet weighted."""
     cohorts = context.cohorts
     rows, is_user = cohorts.member_rows[trial.members], cohorts.member_is_user[trial.members]
-    dense = context.model.dense_predictors(cohorts, trial)
-    design = DesignMatrix(dense, cohorts.baseline.recency_flags(rows), N_RECENCY_BINS)
+    positions = np.arange(len(rows))
     return Population(
         context,
         trial,
-        np.arange(len(rows)),
-        design,
+        positions,
+        ArmFlags(cohorts, trial, positions),
         np.zeros(len(rows)),
         Weights.equal(is_user),
         _started_with(cohorts, rows[is_user], rows[~is_user]),
@@ -164,11 +166,11 @@ def trial_population(context: TrialContext, trial: Trial) -> Population:
 
 def _started_with(cohorts: Cohorts, users: Array, comparators: Array) -> str | None:
     """A background drug that most comparators fill on their index day too is no partner."""
-    seen = cohorts.baseline.last_seen[users]
+    seen = cohorts.baseline.last_seen(users)
     on_index_day = np.bincount(seen.indices[seen.data == 1], minlength=seen.shape[1])
     on_index_day *= (cohorts.covariates["domain"] == "ingredient").to_numpy()
     for drug in np.flatnonzero(on_index_day >= MAX_SHARE_STARTED_TOGETHER * max(len(users), 1)):
-        n_comparators = (cohorts.baseline.last_seen[comparators][:, [drug]].data == 1).sum()
+        n_comparators = (cohorts.baseline.last_seen(comparators)[:, [drug]].data == 1).sum()
         if 2 * n_comparators <= len(comparators):
             return cohorts.covariates["name"][int(drug)]
     return None
