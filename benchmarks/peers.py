@@ -15,7 +15,7 @@ from reindicate.estimators.weights import Weights
 from reindicate.propensity.batches import VISITS_PER_STEP
 from reindicate.propensity.logistic import Logistic
 from reindicate.propensity.lstm.network import PropensityNetwork
-from reindicate.propensity.lstm.training import ENOUGH_UPDATES, MAX_EPOCHS, PEOPLE_PER_BATCH
+from reindicate.propensity.lstm.training import ENOUGH_UPDATES, MAX_EPOCHS, people_per_batch
 from reindicate.propensity.paper_balance import paper_smd
 from reindicate.propensity.training_data import N_FOLDS
 from reindicate.protocols.trials.weighting import (
@@ -54,7 +54,8 @@ def network_operations(cohorts):
     ):
         products += len(stream.day) * (size(reader.lstm) / VISITS_PER_STEP + size(reader.relevance))
         products += int(stream.lengths[histories.history].sum()) * reader.relevance.weight.numel()
-    n_batches = (cohorts.person.max() + 1) / N_FOLDS / PEOPLE_PER_BATCH
+    n_people = cohorts.person.max() + 1
+    n_batches = n_people / N_FOLDS / people_per_batch(n_people)
     epochs = min(max(ENOUGH_UPDATES / n_batches, 1), MAX_EPOCHS)
     # Each epoch goes forward, and twice that backward. Then everyone is scored once.
     return 2 * products * (3 * epochs * (N_FOLDS - 1) + 1)

@@ -609,3 +609,21 @@ models:
       - name: ingredient_name
         data_type: varchar
         description: Its name.
+
+  - name: arm_counts
+    description: >-
+      A trial's counts as `effect_estimates` publishes them, in a view that is quicker to plan. One row
+      per trial.
+    config: {materialized: view, schema: publishing}
+    columns:
+      - *run_id
+      - *level
+      - *drug_id
+      - *drug_name
+      - *outcome
+      - *comparator
+      - *propensity_model
+      - *n_users
+      - *n_comparators
+      - *events_users
+      - *events_comparators

@@ -6,4 +6,4 @@ select
     published.n_users is null or published.n_comparators is null as hides_trial_arms,
     published.events_users is null or published.events_comparators is null as hides_trial_events
 from {{ stored('effect_estimates') }} as exact
-inner join {{ ref('effect_estimates') }} as published using ({{ trial_key() }})
+inner join {{ ref('arm_counts') }} as published using ({{ trial_key() }})

@@ -25,9 +25,13 @@ select
     coalesce(least(days_supply, quantity), 0) < 0 as is_reversal,
     -- An end date takes in the refills, and so comes before the supply. It says nothing where it
     -- repeats the start or the supply, or is a placeholder decades away.
-    coalesce(end_date - fill_date between 1 and 20 * 365, false)
-    and coalesce(nullif(days_supply, 0) - (end_date - fill_date) not in (0, 1), true)
-    and coalesce(days_supply, 0) >= 0 as has_end_date,
+    if(
+        end_date is null,
+        false,
+        coalesce(end_date - fill_date between 1 and 20 * 365, false)
+        and coalesce(nullif(days_supply, 0) - (end_date - fill_date) not in (0, 1), true)
+        and coalesce(days_supply, 0) >= 0
+    ) as has_end_date,
     case
         when days_supply != 0 and not has_end_date then abs(days_supply)
         when end_date > fill_date then (end_date - fill_date + 1)::integer

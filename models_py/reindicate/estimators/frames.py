@@ -15,7 +15,7 @@ from reindicate.estimators.contrasts import Contrast, Estimate
 from reindicate.estimators.covariates import declared_categories, expand, require_overlap
 from reindicate.estimators.cox import hazard_ratio
 from reindicate.estimators.means import ArmMean, arm_means, regress_by_arm
-from reindicate.estimators.overlap import equipoise, preference_scores
+from reindicate.estimators.overlap import equipoise
 from reindicate.estimators.survival import FollowUp, pseudo_values
 from reindicate.estimators.weights import (
     MAX_ABS_LOGIT,
@@ -114,7 +114,7 @@ def estimate_effect(
         risk_ratio=contrast.risk_ratio() if is_risk else None,
         hazard_ratio=hazard_ratio(follow_up, weights, clusters) if follow_up else None,
         propensity=special.expit(logit),
-        equipoise=equipoise(preference_scores(logit, is_user), is_user),
+        equipoise=equipoise(logit, is_user),
         weights=weights.arm,
         effective_users=effective_size(weights.arm[is_user]),
         effective_comparators=effective_size(weights.arm[~is_user]),

@@ -15,10 +15,13 @@ def preference_scores(logit: Array, is_user: Array) -> Array:
     return special.expit(logit - special.logit(is_user.mean()))
 
 
-def equipoise(preference: Array, is_user: Array) -> float:
+def equipoise(logit: Array, is_user: Array) -> float:
     """The share with a preference score from 0.3 to 0.7, with the arms counting equally."""
-    inside = (preference >= EQUIPOISE_RANGE[0]) & (preference <= EQUIPOISE_RANGE[1])
-    return float(inside[is_user].mean() + inside[~is_user].mean()) / 2
+    n_users, n_comparators = np.count_nonzero(is_user), np.count_nonzero(~is_user)
+    lowest, highest = special.logit(EQUIPOISE_RANGE) + special.logit(n_users / len(is_user))
+    inside = (logit >= lowest) & (logit <= highest)
+    users, comparators = np.count_nonzero(inside & is_user), np.count_nonzero(inside & ~is_user)
+    return float(users / n_users + comparators / n_comparators) / 2
 
 
 def roc_curves(logit: Array, weights: Weights) -> dict[str, tuple[Array, Array]]:

@@ -1,5 +1,6 @@
 """Read files into their raw table, each in a single pass."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ from reindicate.ingest.layouts import SQL_TYPES, RawColumn, RawTable
 from reindicate.sql import identifier
 
 SAMPLE_ROWS = 2000
+# Unlike any name that a file might give a column.
+FILE_ID = '"reindicate: file id"'
 FEWEST_TO_JUDGE = 5
 ANY_DIAGNOSIS = r"(ICD[\w-]*:)?[A-Z]{0,2}\d[\w.]*"
 SINGLE_READERS = {
@@ -39,8 +42,8 @@ class _Selection:
 
     part: Part
     file_id: int
-    origin: str
-    sql: str
+    scan: Scan
+    typed_columns: str
     dates: list[Column]
     may_be_day_first: list[RawColumn]
 
@@ -71,9 +74,8 @@ def read_parts(
             scan = resources.enter_context(scan_part(connection, part, table.wants, table))
             selections.append(_select(connection, part, scan, table, file_id, date_format))
         if len(parts) > 1:
-            resources.enter_context(_side_by_side(connection, selections))
-        rows = " union all ".join(selection.sql for selection in selections)
-        counts = connection.execute(f"insert into {name} {rows}").fetchall()
+            resources.enter_context(_side_by_side(connection, selections, table))
+        counts = connection.execute(f"insert into {name} {_rows(selections, table)}").fetchall()
     if len(parts) > 1:
         counts = [
             connection.sql(
@@ -108,8 +110,8 @@ def _select(
     return _Selection(
         part,
         file_id,
-        scan.origin,
-        f"select {file_id}, * from (select {selected} from {scan.sql}) where {table.keep}",
+        scan,
+        selected,
         list(dates.values()),
         [
             column
@@ -119,9 +121,22 @@ def _select(
     )
 
 
+def _rows(selections: Sequence[_Selection], table: RawTable) -> str:
+    """Files that are typed alike share that SQL, which takes longer to plan than a small file."""
+    alike = defaultdict(list)
+    for each in selections:
+        rows = f"select {each.file_id} as {FILE_ID}, * from {each.scan.sql}"
+        alike[each.typed_columns, *each.scan.columns].append(rows)
+    return " union all ".join(
+        f"select * from (select {FILE_ID}, {typed_columns} from ({' union all '.join(files)})) "
+        f"where {table.keep}"
+        for (typed_columns, *_), files in alike.items()
+    )
+
+
 @contextmanager
 def _side_by_side(
-    connection: duckdb.DuckDBPyConnection, selections: Sequence[_Selection]
+    connection: duckdb.DuckDBPyConnection, selections: Sequence[_Selection], table: RawTable
 ) -> Iterator[None]:
     """Let DuckDB read the files at once. After an error, read each alone to name the culprit."""
     # An error ends the transaction, so this takes a connection of its own.
@@ -130,9 +145,9 @@ def _side_by_side(
         try:
             yield
         except duckdb.Error:
-            for selection in selections:
-                with explained(selection.origin):
-                    aside.sql(f"select max(columns(*)) from ({selection.sql})").fetchall()
+            for each in selections:
+                with explained(each.scan.origin):
+                    aside.sql(f"select max(columns(*)) from ({_rows([each], table)})").fetchall()
             raise
         finally:
             aside.execute("reset global preserve_insertion_order")
@@ -144,7 +159,8 @@ def _check_rows(
     part, file_id = selection.part, selection.file_id
     if n_rows > 1 and selection.dates and not _has_dates(connection, table, file_id):
         raise ReindicateError(
-            f"{selection.origin}: column {selection.dates[0].name} holds no dates; check the export"
+            f"{selection.scan.origin}: column {selection.dates[0].name} holds no dates; "
+            "check the export"
         )
     for column in selection.may_be_day_first:
         _refuse_day_first(connection, part, table, column, file_id)

@@ -1,6 +1,6 @@
 """Fit the models that a study names, and keep them between runs."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 import numpy as np
@@ -27,9 +27,9 @@ class FittedModels:
 
     def save(self, path: Path) -> None:
         arrays = {
-            f"{name}.{part}": array
+            f"{name}.{part.name}": getattr(model, part.name)
             for name, model in self.models.items()
-            for part, array in vars(model).items()
+            for part in fields(model)
         }
         with path.open("wb") as file:
             np.savez(file, **arrays)

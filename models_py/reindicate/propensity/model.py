@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -38,6 +39,11 @@ class PropensityModel(ABC):
     attention_people: Array = field(default_factory=no_values)
     risk_changes: Array = field(default_factory=no_values, kw_only=True)
     """For follow-up on treatment: see `follow_up_risk.risk_changes`."""
+
+    @cached_property
+    def risks(self) -> Array:
+        """The chance of each endpoint within the whole follow-up, laid out as `log_hazards`."""
+        return -np.expm1(-np.exp(self.log_hazards))
 
     @classmethod
     @abstractmethod

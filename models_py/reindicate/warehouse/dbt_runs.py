@@ -7,12 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import duckdb
 from duckdb import DuckDBPyConnection
 
 from reindicate.errors import ReindicateError
 from reindicate.ingest.files.scans import USER_MESSAGE
-from reindicate.sql import transaction
 from reindicate.study import Study, StudyFolder, load_study
 from reindicate.warehouse.connection import ReplacedSpace, connect, make_private_wal
 from reindicate.warehouse.inputs import load_inputs
@@ -24,7 +22,8 @@ from reindicate.warehouse.project import (
     repair_dbt_project,
     unlink,
 )
-from reindicate.warehouse.recordings import Recording, make_room
+from reindicate.warehouse.recordings import Recording
+from reindicate.warehouse.replay import StatementError, replay
 
 QUIET_AND_LEAN = (
     "--log-level=none",
@@ -73,16 +72,10 @@ def build_models(
     if (statements := recording.load()) is None:
         recording.save(_invoke_dbt(folder, study, "run", select), folder.private("dbt"))
         return
-    make_room(connection, statements)
-    space = ReplacedSpace(folder)
-    for statement in statements:
-        space.free_if_large(connection)
-        try:
-            with transaction(connection):
-                connection.execute(statement.sql)
-        except duckdb.Error as error:
-            failure = f"{statement.name}: \n{error}"
-            raise ReindicateError(_explained([failure], folder)) from None
+    try:
+        replay(connection, statements, ReplacedSpace(folder))
+    except StatementError as error:
+        raise ReindicateError(_explained([str(error)], folder)) from None
 
 
 def _has_own_models(study: Study) -> bool:

@@ -1,4 +1,4 @@
-"""Keep the statements that a dbt run executed, and execute them again without dbt.
+"""Keep the statements that a dbt run executed, so that they can be replayed without dbt.
 
 Settings reach SQL as tables, so the installed models compile to the same statements for every
 study. dbt takes seconds to start and to compile them, and is needed only once per installation.
@@ -7,18 +7,15 @@ study. dbt takes seconds to start and to compile them, and is needed only once p
 import json
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from duckdb import DuckDBPyConnection
-
 from reindicate.atomic import replacing
 from reindicate.fingerprints import fingerprint
-from reindicate.sql import identifier
 from reindicate.warehouse.project import DBT_PACKAGE, models_fingerprint
 
 KINDS = ("table", "view")
@@ -30,6 +27,8 @@ class Statement:
 
     name: str
     sql: str
+    depth: int
+    """It reads only what statements of a lesser depth make."""
     kind: str | None = None
     schema: str = ""
     relation: str = ""
@@ -54,7 +53,7 @@ class Recording:
         """`results` are dbt's, in the order in which it ran them."""
         if _project_fingerprint() != self._project:
             return
-        statements = [asdict(_executed(result.node, project)) for result in results]
+        statements = [asdict(each) for each in _executed([each.node for each in results], project)]
         with suppress(OSError, RuntimeError):
             file = self._file()
             if not file.parent.exists():
@@ -70,28 +69,21 @@ class Recording:
         return home / "reindicate" / fingerprint(DBT_PACKAGE) / self._project / self._name
 
 
-def make_room(connection: DuckDBPyConnection, statements: Sequence[Statement]) -> None:
-    """Create the schemas, and drop any table that is to become a view, or view a table."""
-    present = connection.sql(
-        "select table_schema, table_name, if(table_type = 'VIEW', 'view', 'table') "
-        "from information_schema.tables where table_catalog = current_database()"
-    ).fetchall()
-    kinds = {(each.schema, each.relation): each.kind for each in statements if each.kind}
-    for schema in {schema for schema, _ in kinds}:
-        connection.execute(f"create schema if not exists {identifier(schema)}")
-    for schema, relation, kind in present:
-        if kinds.get((schema, relation), kind) != kind:
-            connection.execute(f"drop {kind} {identifier(schema)}.{identifier(relation)}")
-
-
-def _executed(node: Any, project: Path) -> Statement:
-    if node.resource_type == "operation":
-        return Statement(node.name, node.compiled_code)
-    # Only these are one statement, which does not depend on what the warehouse holds.
-    assert node.config.materialized in KINDS, node.name
-    assert not (node.config.pre_hook or node.config.post_hook), node.name
-    sql = (project / node.build_path).read_text(encoding="utf-8")
-    return Statement(node.name, sql, node.config.materialized, node.schema, node.alias)
+def _executed(nodes: Sequence[Any], project: Path) -> Iterator[Statement]:
+    depths: dict[str, int] = {}
+    for node in nodes:
+        if node.resource_type == "operation":
+            # The only hook that has SQL is the one that ends a run.
+            yield Statement(node.name, node.compiled_code, len(nodes))
+            continue
+        # Only these are one statement, which does not depend on what the warehouse holds.
+        assert node.config.materialized in KINDS, node.name
+        assert not (node.config.pre_hook or node.config.post_hook), node.name
+        sql = (project / node.build_path).read_text(encoding="utf-8")
+        # Unlike a node's list of parents, its SQL also names what its ephemeral parents read.
+        depth = 1 + max((each for name, each in depths.items() if name in sql), default=0)
+        depths[node.relation_name] = depth
+        yield Statement(node.name, sql, depth, node.config.materialized, node.schema, node.alias)
 
 
 def _project_fingerprint() -> str:

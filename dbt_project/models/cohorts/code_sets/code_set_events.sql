@@ -1,4 +1,4 @@
-with claims as (
+with claims as not materialized (
     select
         criteria.* replace (members.code_set_id as code_set_id),
         events.person_id,
@@ -28,6 +28,7 @@ claim_days as (
         bool_or(suffices) as suffices,
         bool_or(is_in_setting) as is_in_setting
     from claims
+    where min_claims > 1
     group by all
 ),
 
@@ -42,7 +43,7 @@ repeated as (
             range between unbounded preceding and min_days_apart preceding
         ) as is_long_enough_from
     from claim_days
-    where min_claims > 1 and is_in_setting
+    where is_in_setting
 ),
 
 -- The latest day from which the claims up to this one are enough, and far enough apart.
@@ -58,8 +59,12 @@ spans as (
 
 confirmed as (
     select code_set_id, person_id, event_date, if(is_in_setting, event_date, null) as confirms_date
+    from claims
+    where min_claims = 1
+    union all
+    select code_set_id, person_id, event_date, null as confirms_date
     from claim_days
-    where min_claims = 1 or not is_in_setting
+    where not is_in_setting
     union all
     select
         code_set_id,

@@ -115,39 +115,53 @@ described as (
             first_fills.person_id = broken_rules.person_id
             and first_fills.index_date = broken_rules.index_date
     left join excluding_drugs on first_fills.person_id = excluding_drugs.person_id
+),
+
+judged as (
+    select
+        described.person_id,
+        described.level,
+        described.drug_id,
+        described.ingredient_key,
+        described.index_date,
+        described.stop_date,
+        described.age,
+        described.days_since_diagnosis,
+        described.days_enrolled,
+        described.enrolled_until,
+        described.is_persistent,
+        case
+            when described.is_reported then 'reported'
+            when described.days_since_diagnosis < if(settings.starts_after_diagnosis_day, 1, 0)
+                then 'diagnosis'
+            when coalesce(described.days_enrolled, -1)
+                < greatest(settings.baseline_days, settings.washout_days) then 'baseline'
+            when described.enrolled_until = described.index_date then 'follow_up'
+            when described.age < settings.min_age or described.age > settings.max_age then 'age'
+            when upper(settings.sex[1]) != coalesce(described.sex, '') then 'sex'
+            when described.index_date < settings.index_from then 'calendar'
+            when described.index_date > settings.index_to then 'calendar'
+            when described.broken_rule_id is not null then 'code_set:' || described.broken_rule_id
+            when described.has_excluded_drug then 'drugs'
+            when settings.requires_persistence and not described.is_persistent then 'persistence'
+        end as failed_rule
+    from described
+    cross join settings
+),
+
+-- After a washout a drug can be started anew. The first eligible start is the one studied.
+chosen as (
+    select judged.* from judged
+    cross join settings
+    where settings.washout_days is not null
+    qualify row_number() over (
+            partition by judged.person_id, judged.level, judged.drug_id
+            order by judged.failed_rule is not null, judged.index_date
+        ) = 1
 )
 
-select
-    described.person_id,
-    described.level,
-    described.drug_id,
-    described.ingredient_key,
-    described.index_date,
-    described.stop_date,
-    described.age,
-    described.days_since_diagnosis,
-    described.days_enrolled,
-    described.enrolled_until,
-    described.is_persistent,
-    case
-        when described.is_reported then 'reported'
-        when described.days_since_diagnosis < if(settings.starts_after_diagnosis_day, 1, 0)
-            then 'diagnosis'
-        when coalesce(described.days_enrolled, -1)
-            < greatest(settings.baseline_days, settings.washout_days) then 'baseline'
-        when described.enrolled_until = described.index_date then 'follow_up'
-        when described.age < settings.min_age or described.age > settings.max_age then 'age'
-        when upper(settings.sex[1]) != coalesce(described.sex, '') then 'sex'
-        when described.index_date < settings.index_from then 'calendar'
-        when described.index_date > settings.index_to then 'calendar'
-        when described.broken_rule_id is not null then 'code_set:' || described.broken_rule_id
-        when described.has_excluded_drug then 'drugs'
-        when settings.requires_persistence and not described.is_persistent then 'persistence'
-    end as failed_rule
-from described
+select * from chosen
+union all
+select judged.* from judged
 cross join settings
--- After a washout a drug can be started anew. The first eligible start is the one studied.
-qualify row_number() over (
-        partition by described.person_id, described.level, described.drug_id
-        order by failed_rule is not null, described.index_date
-    ) = 1
+where settings.washout_days is null

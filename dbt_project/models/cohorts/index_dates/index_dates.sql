@@ -37,6 +37,15 @@ baselines as materialized (
     cross join settings
 ),
 
+people as (
+    select
+        person_id,
+        min(least(baseline_start, index_date - 30)) as first_date,
+        max(index_date) as last_date
+    from baselines
+    group by all
+),
+
 -- A person's calendar in blocks of 64 days, with a bit for each day that has a record.
 calendars as (
     select
@@ -46,12 +55,15 @@ calendars as (
         bit_or(if(is_fill, day_bit, 0)) as fill_days
     from (
         select
-            person_id,
-            domain = 'drug' as is_fill,
-            event_date - date '1970-01-01' as day,
+            events.person_id,
+            events.domain = 'drug' as is_fill,
+            events.event_date - date '1970-01-01' as day,
             1::ubigint << (day & 63)::ubigint as day_bit
-        from {{ ref('cohort_events') }}
-        where domain in ('diagnosis', 'drug')
+        from {{ ref('cohort_events') }} as events
+        inner join people on events.person_id = people.person_id
+        where
+            events.domain in ('diagnosis', 'drug')
+            and events.event_date between people.first_date and people.last_date
     )
     group by all
 ),

@@ -19,11 +19,12 @@ with samples as (
 
 sampled_buckets as materialized (
     select
-        trial_id,
-        pool_id,
-        (unnest(range(first_bucket, first_bucket + n_buckets)) % {{ n_buckets() }})::integer
-            as bucket
+        samples.trial_id,
+        samples.pool_id,
+        ((samples.first_bucket + steps.step) % {{ n_buckets() }})::integer as bucket
     from samples
+    cross join range({{ n_buckets() }}) as steps (step)
+    where steps.step < samples.n_buckets
 ),
 
 sampled as (

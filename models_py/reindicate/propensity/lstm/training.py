@@ -17,7 +17,8 @@ from reindicate.propensity.optimiser import Optimiser
 from reindicate.propensity.training_data import N_FOLDS, TrainingData
 from reindicate.runners import available_cores, tasks_on_this_machine
 
-PEOPLE_PER_BATCH = 96
+# Larger batches are quicker, and learn as much once a cohort still fills plenty of them.
+PEOPLE_PER_BATCH, PLENTY_OF_BATCHES = (96, 160), 500
 LEARNING_RATE = 0.02
 WEIGHT_DECAY = 0.1
 # Everyone is read once. A small cohort is read again, until the network has had enough updates.
@@ -53,13 +54,17 @@ def drugs_taken(data: TrainingData, batch: Batch) -> Tensor:
     return torch.from_numpy(is_taken[:, :-1]).to(batch.numbers.device)
 
 
+def people_per_batch(n_people: int) -> int:
+    return int(np.clip(n_people / N_FOLDS / PLENTY_OF_BATCHES, *PEOPLE_PER_BATCH))
+
+
 def train_network(data: TrainingData, fold: int, device_setting: str) -> PropensityNetwork:
     device = use_device(device_setting)
     rows = data.training(fold)
     network = _new_network(data, rows, fold).to(device)
     if not len(rows):
         return network.cpu()
-    groups = similar_lengths(data.histories, rows, PEOPLE_PER_BATCH)
+    groups = similar_lengths(data.histories, rows, people_per_batch(data.person.max() + 1))
     order = _batch_order(len(groups), np.random.default_rng([data.seed, fold]))
     batches = make_batches(data.histories, data.baseline, [groups[each] for each in order], device)
 

@@ -122,4 +122,4 @@ class Balance:
 
 
 def predicted_risk(population: Population, endpoint: int) -> Array:
-    return -np.expm1(-np.exp(population.context.model.log_hazards[endpoint][population.rows]))
+    return population.context.model.risks[endpoint].take(population.rows)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from reindicate.estimators.arrays import Array
-from reindicate.estimators.overlap import equipoise, preference_scores
+from reindicate.estimators.overlap import equipoise
 from reindicate.estimators.survival import EVENT, FollowUp
 from reindicate.protocols.trials.balance import Balance
 from reindicate.protocols.trials.weighting import Population
@@ -89,7 +89,7 @@ def why_an_arm_is_empty(population: Population) -> Status:
 
 
 def equipoise_of(population: Population) -> float:
-    return equipoise(preference_scores(population.logit, population.is_user), population.is_user)
+    return equipoise(population.logit, population.is_user)
 
 
 def largest_weight_shares(population: Population) -> list[float]:

@@ -76,5 +76,5 @@ def _copy(cursor: DuckDBPyConnection, schema: str, name: str, table: Table) -> N
         cursor.execute(f"create table {copy} as {rows}")
     with transaction(cursor):
         cursor.execute(f"create view {latest} as {latest_view_query(quoted, table)}")
-        for comment in table.comment_statements(copy) + table.comment_statements(latest, "view"):
-            cursor.execute(comment)
+        comments = table.comment_statements(copy) + table.comment_statements(latest, "view")
+        cursor.execute(";".join(comments))

@@ -15,6 +15,7 @@ POLARS_TYPES: dict[str, type[pl.DataType]] = {
     "double": pl.Float64,
     "timestamp": pl.Datetime,
 }
+FINITE = pl.when(pl.col(pl.Float64).is_finite()).then(pl.col(pl.Float64))
 
 
 def declared_columns(table: str) -> Columns:
@@ -39,9 +40,4 @@ def result_frame(table: str, rows: Iterable[Mapping[str, Any]] = ()) -> pl.DataF
     """Absent and non-finite values become null. An undeclared key raises `KeyError`."""
     rows = list(rows)
     require_declared(table, set().union(*rows))
-    schema = frame_schema(table)
-    return pl.DataFrame(rows, schema=schema, strict=False).with_columns(
-        pl.when(pl.col(name).is_finite()).then(name)
-        for name, dtype in schema.items()
-        if dtype is pl.Float64
-    )
+    return pl.DataFrame(rows, schema=frame_schema(table), strict=False).with_columns(FINITE)

@@ -1,0 +1,1 @@
+{{ published(stored('effect_estimates')) }}
