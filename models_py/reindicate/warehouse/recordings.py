@@ -19,6 +19,8 @@ from reindicate.fingerprints import fingerprint
 from reindicate.warehouse.project import DBT_PACKAGE, models_fingerprint
 
 KINDS = ("table", "view")
+# Tables' depths are multiples of this, so that views between them do not keep two tables apart.
+TABLE_STEP = 10
 
 
 @dataclass(frozen=True)
@@ -74,16 +76,18 @@ def _executed(nodes: Sequence[Any], project: Path) -> Iterator[Statement]:
     for node in nodes:
         if node.resource_type == "operation":
             # The only hook that has SQL is the one that ends a run.
-            yield Statement(node.name, node.compiled_code, len(nodes))
+            yield Statement(node.name, node.compiled_code, TABLE_STEP * len(nodes))
             continue
         # Only these are one statement, which does not depend on what the warehouse holds.
         assert node.config.materialized in KINDS, node.name
         assert not (node.config.pre_hook or node.config.post_hook), node.name
         sql = (project / node.build_path).read_text(encoding="utf-8")
         # Unlike a node's list of parents, its SQL also names what its ephemeral parents read.
-        depth = 1 + max((each for name, each in depths.items() if name in sql), default=0)
+        deepest = max((each for name, each in depths.items() if name in sql), default=0)
+        kind = node.config.materialized
+        depth = deepest + (1 if kind == "view" else TABLE_STEP - deepest % TABLE_STEP)
         depths[node.relation_name] = depth
-        yield Statement(node.name, sql, depth, node.config.materialized, node.schema, node.alias)
+        yield Statement(node.name, sql, depth, kind, node.schema, node.alias)
 
 
 def _project_fingerprint() -> str:

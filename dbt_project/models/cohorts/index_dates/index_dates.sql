@@ -57,7 +57,7 @@ calendars as (
         select
             events.person_id,
             events.domain = 'drug' as is_fill,
-            events.event_date - date '1970-01-01' as day,
+            (events.event_date - date '1970-01-01')::integer as day,
             1::ubigint << (day & 63)::ubigint as day_bit
         from {{ ref('cohort_events') }} as events
         inner join people on events.person_id = people.person_id
@@ -71,7 +71,8 @@ calendars as (
 baseline_blocks as (
     select
         *,
-        unnest(generate_series(least(baseline_day, index_day - 30) >> 6, index_day >> 6)) as block
+        unnest(generate_series(least(baseline_day, index_day - 30) >> 6, index_day >> 6))::integer
+            as block
     from baselines
 ),
 

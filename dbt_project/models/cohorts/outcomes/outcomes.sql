@@ -1,8 +1,13 @@
+{% set is_in_follow_up -%}
+    claims.confirms_date > index_dates.index_date
+    and claims.event_date <= index_dates.index_date + index_dates.follow_up_days
+{%- endset %}
+
 with settings as (
     select * from {{ source('study', 'cohort_settings') }}
 ),
 
-claims as (
+claims as not materialized (
     select events.*, definitions.lag_days, definitions.excludes_prior
     from {{ ref('code_set_events') }} as events
     inner join {{ ref('outcome_definitions') }} as definitions
@@ -10,8 +15,7 @@ claims as (
 ),
 
 -- Anyone with a claim by the index date is left out, so only first claims and first events matter.
--- Where those people are kept, every claim is needed.
-candidate_events as (
+first_claims as (
     select
         claims.code_set_id,
         claims.person_id,
@@ -22,36 +26,31 @@ candidate_events as (
     from claims
     where claims.excludes_prior
     group by all
-    union all
-    select
-        claims.code_set_id,
-        claims.person_id,
-        claims.lag_days,
-        null as first_claim_date,
-        claims.confirms_date,
-        claims.event_date
-    from claims
-    where not claims.excludes_prior
 ),
 
 first_events as (
     select
         index_dates.index_id,
-        candidate_events.code_set_id as outcome_id,
+        claims.code_set_id as outcome_id,
         index_dates.person_id,
-        candidate_events.lag_days,
-        coalesce(bool_or(candidate_events.first_claim_date <= index_dates.index_date), false)
-            as is_prior,
-        min(candidate_events.event_date - index_dates.index_date)::integer as first_day
-    from candidate_events
-    inner join {{ ref('index_dates') }} as index_dates
-        on candidate_events.person_id = index_dates.person_id
-    where
-        candidate_events.first_claim_date <= index_dates.index_date
-        or (
-            candidate_events.confirms_date > index_dates.index_date
-            and candidate_events.event_date <= index_dates.index_date + index_dates.follow_up_days
-        )
+        claims.lag_days,
+        claims.first_claim_date <= index_dates.index_date as is_prior,
+        (claims.event_date - index_dates.index_date)::integer as first_day
+    from first_claims as claims
+    inner join {{ ref('index_dates') }} as index_dates on claims.person_id = index_dates.person_id
+    where claims.first_claim_date <= index_dates.index_date or ({{ is_in_follow_up }})
+    union all
+    -- Where those people are kept, every claim is needed.
+    select
+        index_dates.index_id,
+        claims.code_set_id as outcome_id,
+        index_dates.person_id,
+        claims.lag_days,
+        false as is_prior,
+        min(claims.event_date - index_dates.index_date)::integer as first_day
+    from claims
+    inner join {{ ref('index_dates') }} as index_dates on claims.person_id = index_dates.person_id
+    where not claims.excludes_prior and {{ is_in_follow_up }}
     group by all
 )
 

@@ -33,8 +33,8 @@ NUMBERS = {
 
 def load_cohorts(connection: DuckDBPyConnection, study: Study | None = None) -> Cohorts:
     """Without a study, refills are not loaded for the models that read them."""
-    index_dates = _table(connection, "select * from cohorts.index_dates order by index_id")
-    person = index_dates["person_id"].rle_id().cast(pl.Int32).to_numpy()
+    index_dates = _index_dates(connection)
+    person = index_dates["person"].to_numpy()
     covariates = _table(
         connection,
         "select domain, code, name from cohorts.covariate_definitions order by covariate_id",
@@ -49,17 +49,14 @@ def load_cohorts(connection: DuckDBPyConnection, study: Study | None = None) -> 
     trials, member_rows, member_is_user, member_days = _trials(connection, exposures)
     follow_up_days = index_dates["follow_up_days"].to_numpy()
     event_day, lagged_event_day = _event_days(connection, follow_up_days, len(outcomes), n_outcomes)
-    numbers = index_dates.select(
-        value.cast(pl.Float32).alias(name) for name, value in NUMBERS.items()
-    )
-    end = index_dates["follow_up_end"].cast(pl.Enum([end.name.lower() for end in FollowUpEnd]))
-    rows = IndexDates(person, index_dates["index_date"].to_physical().to_numpy(), exposure)
+    rows = IndexDates(person, index_dates["index_date"].to_numpy(), exposure)
     needs_refills = study and any(MODELS[name].reads_refills for name in study.analysis.propensity)
     refill_gaps = [REFILL_GAP_DAYS, 0] if needs_refills else [REFILL_GAP_DAYS]
     records = load_records(connection, rows, covariates, exposures, refill_gaps)
     histories = [
         _histories((records.diagnoses, fills), rows, exposures) for fills in records.prescriptions
     ]
+    numbers = index_dates.select(*NUMBERS).to_numpy(order="fortran")
     return Cohorts(
         exposures=exposures,
         trials=trials,
@@ -72,10 +69,10 @@ def load_cohorts(connection: DuckDBPyConnection, study: Study | None = None) -> 
         negative_controls=outcomes["outcome"][n_outcomes:].to_list(),
         person=person,
         exposure=exposure,
-        baseline=Baseline(numbers.to_numpy(order="fortran"), tuple(NUMBERS), records.recency),
+        baseline=Baseline(numbers, tuple(NUMBERS), records.recency),
         histories=histories[0],
         follow_up_days=follow_up_days,
-        follow_up_end=end.to_physical().to_numpy(),
+        follow_up_end=index_dates["follow_up_end"].to_numpy(),
         protocol_days=index_dates["protocol_days"].to_numpy(),
         event_day=event_day,
         lagged_event_day=lagged_event_day,
@@ -88,6 +85,20 @@ def load_cohorts(connection: DuckDBPyConnection, study: Study | None = None) -> 
 
 def _table(connection: DuckDBPyConnection, query: str, *parameters: Any) -> pl.DataFrame:
     return connection.sql(query, params=list(parameters) or None).pl()
+
+
+def _index_dates(connection: DuckDBPyConnection) -> pl.DataFrame:
+    query = "select * exclude (level, drug_id) from cohorts.index_dates order by index_id"
+    ends = pl.Enum([end.name.lower() for end in FollowUpEnd])
+    return _table(connection, query).select(
+        "exposure_id",
+        "follow_up_days",
+        "protocol_days",
+        pl.col("index_date").to_physical(),
+        pl.col("follow_up_end").cast(ends).to_physical(),
+        pl.col("person_id").rle_id().cast(pl.Int32).alias("person"),
+        *(value.cast(pl.Float32).alias(name) for name, value in NUMBERS.items()),
+    )
 
 
 def _exposures(connection: DuckDBPyConnection) -> list[Exposure]:

@@ -1,6 +1,6 @@
 """Read each person's records once, for both the covariates and the network's histories."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -94,13 +94,24 @@ def load_records(
         _last_results(connection, shape),
         refill_gaps,
     )
-    blocks = run_in_threads(_read_block, job, _blocks(connection, index_dates.person))
-    recency, diagnoses, prescriptions = zip(*blocks, strict=True)
+    person = index_dates.person
+    # Each read is joined at once, so that the next one's blocks take the same memory.
+    return _joined(
+        _joined(run_in_threads(_read_block, job, _blocks(connection, person, read)))
+        for read in _whole_people(person, slice(0, len(person)), INDEX_DATES_PER_READ)
+    )
+
+
+def _joined(parts: Iterable[Records]) -> Records:
+    recency, diagnoses, prescriptions = zip(*parts, strict=True)
+    if len(recency) == 1:
+        return Records(recency[0], diagnoses[0], prescriptions[0])
+    # This frees the largest pieces before the rest is copied.
     recency = sparse.vstack(recency, format="csr")
     return Records(
         recency,
         Stream.concatenate(diagnoses),
-        [Stream.concatenate(parts) for parts in zip(*prescriptions, strict=True)],
+        [Stream.concatenate(streams) for streams in zip(*prescriptions, strict=True)],
     )
 
 
@@ -122,28 +133,32 @@ def _whole_people(person: Array, rows: slice, size: int) -> list[slice]:
     return [slice(*ends) for ends in pairwise([*starts, rows.stop])]
 
 
-def _blocks(connection: DuckDBPyConnection, person: Array) -> Iterator[_Block]:
-    for read in _whole_people(person, slice(0, len(person)), INDEX_DATES_PER_READ):
-        batches = list(_sorted_batches(connection, read))
-        for rows in _whole_people(person, read, INDEX_DATES_PER_BLOCK):
-            timeline = person[rows] - person[read.start]
-            ends = np.array([timeline[0], timeline[-1] + 1], np.int64) << DAY_BITS + CODE_BITS
-            parts = (batch[slice(*batch.searchsorted(ends))] for batch in batches)
-            yield _Block(rows, timeline, np.concatenate([ends[:0], *parts]))
-        del batches
+def _blocks(connection: DuckDBPyConnection, person: Array, read: slice) -> Iterator[_Block]:
+    batches = list(_sorted_batches(connection, read))
+    for rows in _whole_people(person, read, INDEX_DATES_PER_BLOCK):
+        timeline = person[rows] - person[read.start]
+        ends = np.array([timeline[0], timeline[-1] + 1], np.int64) << DAY_BITS + CODE_BITS
+        parts = (batch[slice(*batch.searchsorted(ends))] for batch in batches)
+        yield _Block(rows, timeline, np.concatenate([ends[:0], *parts]))
 
 
 def _sorted_batches(connection: DuckDBPyConnection, rows: slice) -> Iterator[Array]:
+    # Stated as a range, the people let DuckDB skip other people's records as it scans.
+    [(first, last)] = connection.sql(
+        "select min(person_id), max(person_id) from cohorts.index_dates where index_id in ($1, $2)",
+        params=[rows.start, rows.stop - 1],
+    ).fetchall()
     records = connection.sql(
         """
         with people as (
             select person_id, (row_number() over (order by person_id) - 1)::integer as timeline
-            from cohorts.index_dates where index_id >= $1 and index_id < $2 group by person_id
+            from cohorts.index_dates where person_id between $1 and $2 group by person_id
         )
         select timeline, event_date, covariate_id
         from cohorts.covariate_records inner join people using (person_id)
+        where person_id between $1 and $2
         """,
-        params=[rows.start, rows.stop],
+        params=[first, last],
     )
     for batch in records.to_arrow_reader(RECORDS_PER_BATCH):
         timeline, day, code = (column.view(pa.int32()).to_numpy() for column in batch)
