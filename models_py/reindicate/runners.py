@@ -47,6 +47,15 @@ def ignore_progress(share: float) -> None:
     """The progress of a caller who is not watching."""
 
 
+def tracked(
+    done: Iterable[Result], n_tasks: int, progress: Progress, start: float, stop: float
+) -> Iterator[Result]:
+    """Pass the results on, while the progress goes from `start` to `stop`."""
+    for number, each in enumerate(done, start=1):
+        progress(start + (stop - start) * number / n_tasks)
+        yield each
+
+
 def reuse_freed_memory() -> None:
     """Stop glibc from returning each freed array to the system, which must clear it for the next.
 

@@ -160,7 +160,7 @@ chosen as (
         ) = 1
 )
 
-select * from chosen
+select * from chosen  -- noqa: AM04
 union all
 select judged.* from judged
 cross join settings

@@ -21,7 +21,7 @@ from reindicate.protocols.new_user.trial_runs import TrialRun, TrialTask, run_tr
 from reindicate.protocols.trials.descriptions import Row, describe_drugs
 from reindicate.protocols.trials.rows import Tables, as_tables, gather
 from reindicate.protocols.trials.weighting import Contexts, trial_contexts
-from reindicate.runners import Progress, Runner
+from reindicate.runners import Progress, Runner, tracked
 from reindicate.study import Study
 
 # Each propensity model's audit of each outcome.
@@ -86,11 +86,8 @@ def _run(
     progress: Progress,
     span: tuple[float, float],
 ) -> dict[tuple[str, int], TrialRun]:
-    runs = {}
-    for task, run in zip(tasks, runner(run_trial, contexts, tasks), strict=True):
-        runs[task.model, task.trial_id] = run
-        progress(span[0] + (span[1] - span[0]) * len(runs) / len(tasks))
-    return runs
+    runs = tracked(runner(run_trial, contexts, tasks), len(tasks), progress, *span)
+    return {(task.model, task.trial_id): run for task, run in zip(tasks, runs, strict=True)}
 
 
 def audit_pools(first_looks: Iterable[TrialRun]) -> Audits:

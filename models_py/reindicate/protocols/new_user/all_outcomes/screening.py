@@ -1,9 +1,8 @@
 """The screen of all outcomes: a first pass, the audit of each group's pool, and the refits."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 from scipy import special
@@ -28,7 +27,7 @@ from reindicate.protocols.new_user.trial_result import TrialResult
 from reindicate.protocols.new_user.trial_runs import TrialTask
 from reindicate.protocols.trials.descriptions import describe_drugs
 from reindicate.protocols.trials.rows import Tables, as_tables, gather
-from reindicate.runners import Progress, Runner, run_in_threads
+from reindicate.runners import Progress, Runner, run_in_threads, tracked
 from reindicate.study import Study
 
 # A pair is refitted if it would be a finding when this many standard errors stronger. That is
@@ -37,7 +36,6 @@ REFIT_MARGIN = 0.5
 # Draws for calibrating a group that has no possible finding: their noise is far below its errors.
 N_ROUGH_DRAWS = 1024
 
-T = TypeVar("T")
 # The trials of one group, by propensity model, comparator strategy and group.
 Families = dict[tuple[str, str, int], list[TrialResult]]
 
@@ -52,7 +50,7 @@ def estimate(
     trials = [trial for trial in cohorts.trials if trial.role in ("reported", "private")]
     tasks = [(model, trial.trial_id) for model in fitted.models for trial in trials]
     done = runner(run_first_pass, (contexts, contexts.for_weights(runner)), tasks)
-    passes = list(_tracked(done, len(tasks), progress, 0.1, 0.35))
+    passes = list(tracked(done, len(tasks), progress, 0.1, 0.35))
 
     audits = _audits(_families(contexts, passes))
     progress(0.45)
@@ -62,7 +60,7 @@ def estimate(
 
     by_group = _refit_tasks(families, audits, study)
     parts = runner(refit_group, contexts, by_group)
-    refits = [each for part in _tracked(parts, len(by_group), progress, 0.6, 0.9) for each in part]
+    refits = [each for part in tracked(parts, len(by_group), progress, 0.6, 0.9) for each in part]
     _put_in_refits(families, refits)
     results = [result for family in families.values() for result in family]
     each_group = study.model_copy(update={"outcomes": study.outcomes * len(contexts.groups.names)})
@@ -76,14 +74,6 @@ def estimate(
     progress(1)
     rows = as_tables([*result_rows(reported, audits), *drugs])
     return gather([*(refit.tables for refit in refits), rows])
-
-
-def _tracked(
-    done: Iterable[T], n_tasks: int, progress: Progress, start: float, stop: float
-) -> Iterator[T]:
-    for number, each in enumerate(done, start=1):
-        progress(start + (stop - start) * number / n_tasks)
-        yield each
 
 
 def _families(
