@@ -160,8 +160,8 @@ chosen as (
         ) = 1
 )
 
-select * from chosen  -- noqa: AM04
+select * from chosen
 union all
-select judged.* from judged
+select judged.* from judged  -- noqa: AM04
 cross join settings
 where settings.washout_days is null
