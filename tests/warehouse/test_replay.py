@@ -4,7 +4,6 @@ import pytest
 
 from reindicate.study import StudyFolder
 from reindicate.warehouse import connect
-from reindicate.warehouse.connection import ReplacedSpace
 from reindicate.warehouse.recordings import Statement
 from reindicate.warehouse.replay import StatementError, replay
 
@@ -30,5 +29,20 @@ def test_the_first_failure_in_order_is_named_and_stops_the_rest(tmp_path, beside
     ]
     with connect(folder) as connection:
         with pytest.raises(StatementError, match=r"^slow_to_fail: "):
-            replay(connection, statements, ReplacedSpace(folder))
+            replay(connection, statements, folder)
         assert connection.sql("show tables").fetchall() == [("earlier",)]
+
+
+@pytest.mark.parametrize(("limit", "expected"), [("1GB", 2), ("20MB", 1)])
+def test_statements_take_turns_on_data_beyond_the_memory_limit(
+    tmp_path, monkeypatch, limit, expected
+):
+    folder, seen = StudyFolder(tmp_path / "study.yml"), []
+    monkeypatch.setattr(
+        "reindicate.warehouse.replay._execute_together", lambda *given: seen.append(given[2])
+    )
+    with connect(folder) as connection:
+        connection.execute("create table large as select hash(n) from range(4000000) as rows (n)")
+        connection.execute(f"checkpoint; set memory_limit = '{limit}'")
+        replay(connection, [table("first", "select 1", 10)], folder)
+    assert seen == [expected]

@@ -12,7 +12,7 @@ from duckdb import DuckDBPyConnection
 from reindicate.errors import ReindicateError
 from reindicate.ingest.files.scans import USER_MESSAGE
 from reindicate.study import Study, StudyFolder, load_study
-from reindicate.warehouse.connection import ReplacedSpace, connect, make_private_wal
+from reindicate.warehouse.connection import connect, make_private_wal
 from reindicate.warehouse.inputs import load_inputs
 from reindicate.warehouse.project import (
     DBT_PACKAGE,
@@ -73,7 +73,7 @@ def build_models(
         recording.save(_invoke_dbt(folder, study, "run", select), folder.private("dbt"))
         return
     try:
-        replay(connection, statements, ReplacedSpace(folder))
+        replay(connection, statements, folder)
     except StatementError as error:
         raise ReindicateError(_explained([str(error)], folder)) from None
 

@@ -10,6 +10,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from reindicate.sql import identifier, transaction
+from reindicate.study import StudyFolder
 from reindicate.warehouse.connection import ReplacedSpace
 from reindicate.warehouse.recordings import Statement
 
@@ -22,13 +23,18 @@ class StatementError(Exception):
 
 
 def replay(
-    connection: DuckDBPyConnection, statements: Sequence[Statement], space: ReplacedSpace
+    connection: DuckDBPyConnection, statements: Sequence[Statement], folder: StudyFolder
 ) -> None:
     _make_room(connection, statements)
-    depth = attrgetter("depth")
+    space, depth = ReplacedSpace(folder), attrgetter("depth")
+    [(memory_bytes,)] = connection.sql(
+        "select parse_formatted_bytes(current_setting('memory_limit'))"
+    ).fetchall()
     for _, independent in groupby(sorted(statements, key=depth), depth):
         space.free_if_large(connection)
-        _execute_together(connection, list(independent), SIDE_BY_SIDE)
+        # On data that outgrow the memory limit, each statement needs all of it.
+        at_once = SIDE_BY_SIDE if folder.warehouse.stat().st_size < memory_bytes else 1
+        _execute_together(connection, list(independent), at_once)
 
 
 def _make_room(connection: DuckDBPyConnection, statements: Sequence[Statement]) -> None:
