@@ -7,6 +7,7 @@ import shutil
 import signal
 import socket
 import sqlite3
+import subprocess
 import sys
 import threading
 import time
@@ -32,6 +33,15 @@ from reindicate_flows import cli
 from reindicate_flows.server import owner_only
 owner_only.SOCKET_TABLES.clear()
 sys.exit(cli.main())
+"""
+SIGNALLED_WHILE_STARTING = """
+import asyncio, signal
+from reindicate_flows.server.stopping import StoppableRunner
+runner = StoppableRunner()
+runner.stop_on_signals()
+signal.raise_signal(signal.SIGTERM)
+asyncio.run(runner.start())
+print("Stopped")
 """
 YEARLY = "0 6 1 1 *"
 
@@ -235,6 +245,16 @@ def test_another_study_joins_the_server_fires_a_schedule_and_records_a_command(s
     assert (finished.returncode, finished.stderr) == (0, "")
     assert "Detectable difference" in finished.stdout
     eventually(lambda: "Size trials" in {task["name"] for task in served.find("task_runs")})
+
+
+def test_a_signal_while_serving_starts_interrupts_nothing_and_still_stops_it(served, tmp_path):
+    client = {"PREFECT_API_URL": f"{served.address}/api", "PREFECT_HOME": str(tmp_path)}
+    output = subprocess.check_output(
+        [sys.executable, "-c", SIGNALLED_WHILE_STARTING],
+        env=NO_SERVER | client,
+        timeout=PATIENCE_SECONDS,
+    )
+    assert output == b"Stopped\n"
 
 
 def test_ctrl_c_leaves_no_process_and_a_restart_keeps_schedules_under_a_password(served):

@@ -2,9 +2,7 @@
 
 import asyncio
 import re
-import signal
 import socket
-import sys
 from collections import Counter
 from contextlib import suppress
 from uuid import UUID
@@ -25,6 +23,7 @@ from reindicate_flows.server.catalog import FLOWS, ServedFlow, flows_for
 from reindicate_flows.server.display import PUBLISHED
 from reindicate_flows.server.flow_runs import prefect_flow, require_server
 from reindicate_flows.server.forms import Form
+from reindicate_flows.server.stopping import StoppableRunner
 
 POLL_SECONDS = 1
 COMMAND_LINE_SCHEDULE = "command-line"
@@ -65,17 +64,14 @@ def serve(studies: dict[StudyFolder, Study], address: str, cron: str | None) -> 
 
 
 async def _serve(studies: list[ServedStudy], address: str, cron: CronSchedule | None) -> None:
-    runner = Runner(name="reindicate", query_seconds=POLL_SECONDS, prefetch_seconds=0)
+    runner = StoppableRunner(name="reindicate", query_seconds=POLL_SECONDS, prefetch_seconds=0)
     async with get_client() as client:
         for flow in FLOWS:
             await _deploy(client, runner, flow, studies, cron if flow.name == "screen" else None)
         for served in studies:
             await served.fill_in_forms(client, served.study)
             print(f"{served.name}: {', '.join(flow.name for flow in flows_for(served.study))}")
-        # Once started, Prefect's runner takes SIGTERM over, and stops gracefully on that alone.
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        for stop in (signal.SIGINT, signal.SIGHUP):
-            signal.signal(stop, lambda *_: signal.raise_signal(signal.SIGTERM))
+        runner.stop_on_signals()
         page = without_passwords(f"{address}/deployments")
         print(f"Open {page} to start a run. Ctrl-C stops serving.", flush=True)
         upkeep = asyncio.create_task(_keep_current(client, studies))
