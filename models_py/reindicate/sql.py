@@ -1,4 +1,4 @@
-"""What every user of DuckDB shares: staying offline, quoting, and all-or-nothing writes."""
+"""What every user of DuckDB shares: staying offline, quoting, limits, all-or-nothing writes."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +15,11 @@ def literal(text: object) -> str:
 
 def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
+
+
+def memory_limit_bytes(connection: DuckDBPyConnection) -> int:
+    limit = connection.sql("select parse_formatted_bytes(current_setting('memory_limit'))")
+    return int(limit.fetchall()[0][0])
 
 
 @contextmanager

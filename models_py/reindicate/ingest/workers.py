@@ -16,9 +16,8 @@ from reindicate.ingest.delivery import Part
 from reindicate.ingest.layouts import RawTable
 from reindicate.ingest.manifest import Entry, create_tables
 from reindicate.runners import Runner, available_cores, tasks_on_this_machine
-from reindicate.sql import OFFLINE, identifier, literal
+from reindicate.sql import OFFLINE, identifier, literal, memory_limit_bytes
 
-MEMORY_BYTES = "select parse_formatted_bytes(current_setting('memory_limit'))"
 # Loads parts into the connection's raw tables, under consecutive ids from a file_id.
 PartLoader = Callable[[DuckDBPyConnection, Sequence[Part], int], Iterator[Entry]]
 
@@ -46,7 +45,7 @@ def read_by_workers(
     first_file_id: int,
 ) -> Iterator[Entry]:
     """Copy the parts in under consecutive ids, and yield the manifest's entry for each."""
-    reading = Reading(load_parts, tables, connection.sql(MEMORY_BYTES).fetchall()[0][0])
+    reading = Reading(load_parts, tables, memory_limit_bytes(connection))
     # After an error, a worker may still be writing there.
     with TemporaryDirectory(dir=workers.scratch, ignore_cleanup_errors=True) as directory:
         typed = [Path(directory, f"{place}.parquet") for place in range(len(parts))]
@@ -78,7 +77,7 @@ def read_file(reading: Reading, task: tuple[Part, Path]) -> Entry:
             "temp_directory": spill,
         }
         with duckdb.connect(config=config) as connection:
-            own_share = connection.sql(MEMORY_BYTES).fetchall()[0][0] // n_sharing
+            own_share = memory_limit_bytes(connection) // n_sharing
             connection.execute(f"set memory_limit = '{min(own_share, reading.memory_bytes)} bytes'")
             connection.execute("create schema raw")
             create_tables(connection, reading.tables)

@@ -16,7 +16,7 @@ from filelock import FileLock
 from reindicate.atomic import replacing
 from reindicate.errors import ReindicateError
 from reindicate.runners import available_cores
-from reindicate.sql import OFFLINE
+from reindicate.sql import OFFLINE, memory_limit_bytes
 from reindicate.study import StudyFolder
 from reindicate.study.source import Source
 
@@ -59,8 +59,7 @@ def limit_memory(connection: duckdb.DuckDBPyConnection, source: Source | None) -
 def memory_allowance() -> int:
     """No more than DuckDB would take by itself, which allows for a container's limit."""
     with duckdb.connect(config=dict(OFFLINE)) as connection:
-        own = connection.sql("select parse_formatted_bytes(current_setting('memory_limit'))")
-        return min(int(own.fetchall()[0][0]), USUAL_MEMORY_BYTES)
+        return min(memory_limit_bytes(connection), USUAL_MEMORY_BYTES)
 
 
 def make_private_wal(folder: StudyFolder) -> None:

@@ -9,7 +9,7 @@ from operator import attrgetter
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from reindicate.sql import identifier, transaction
+from reindicate.sql import identifier, memory_limit_bytes, transaction
 from reindicate.study import StudyFolder
 from reindicate.warehouse.connection import ReplacedSpace
 from reindicate.warehouse.recordings import Statement
@@ -27,9 +27,7 @@ def replay(
 ) -> None:
     _make_room(connection, statements)
     space, depth = ReplacedSpace(folder), attrgetter("depth")
-    [(memory_bytes,)] = connection.sql(
-        "select parse_formatted_bytes(current_setting('memory_limit'))"
-    ).fetchall()
+    memory_bytes = memory_limit_bytes(connection)
     for _, independent in groupby(sorted(statements, key=depth), depth):
         space.free_if_large(connection)
         # On data that outgrow the memory limit, each statement needs all of it.
