@@ -42,8 +42,8 @@ def confirm(folder: StudyFolder, study: Study) -> None:
 
 def _test_candidates(run: Run, frozen: FrozenScreen) -> pl.DataFrame:
     from reindicate.propensity import fit_models
-    from reindicate.protocols.new_user.all_outcomes.confirmation import confirm_group_candidates
-    from reindicate.protocols.new_user.confirmation import confirm_candidates
+    from reindicate.protocols.new_user.all_outcomes.confirmation import estimate_group_candidates
+    from reindicate.protocols.new_user.confirmation import estimate_candidates, with_holm
     from reindicate.protocols.trials.loading import load_cohorts
 
     study = frozen.held_out()
@@ -52,7 +52,8 @@ def _test_candidates(run: Run, frozen: FrozenScreen) -> pl.DataFrame:
         frozen.require_same_codes(connection)
         cohorts = step("Load cohorts")(load_cohorts)(connection, study)
     fitted = step("Train propensity model")(fit_models)(cohorts, study, progress, work_runner())
-    test = confirm_group_candidates if study.has_all_outcomes else confirm_candidates
-    return step("Test candidates")(test)(
+    estimate = estimate_group_candidates if study.has_all_outcomes else estimate_candidates
+    rows = step("Test candidates")(estimate)(
         cohorts, fitted, study, frozen.candidates, frozen.pools, progress, work_runner()
     )
+    return with_holm(rows)

@@ -118,7 +118,7 @@ def test_a_few_events_in_a_small_arm_are_no_finding_among_thousands():
     risks, sizes = np.array([4 / 80, 20 / 10_000]), [80, 10_000]
     contrast = Contrast(risks.tolist(), np.diag(risks * (1 - risks) / sizes), sizes)
     row = {"status": "ok"} | risk_columns(contrast, contrast.risk_difference())
-    result = TrialResult(None, 0, {}, row, True, contrast, is_one_of_thousands=True)
+    result = TrialResult(None, 0, {}, row, True, contrast, is_among_all_outcomes=True)
     result.measured[OVERALL] = LogRatio(*contrast.log_ratio_to_test())
     failed = [TrialResult(None, 0, {}, {"status": "failed"}) for _ in range(8000)]
     mark_findings([result, *failed], 0.05)

@@ -30,7 +30,9 @@ class EmpiricalNull:
     @classmethod
     def fit(cls, log_ratios: Array, standard_errors: Array) -> "EmpiricalNull":
         deviance, centres, total = _profile(log_ratios, standard_errors, SPREADS)
-        posterior = special.softmax(-(deviance + np.log(total) + np.square(SPREADS)) / 2)
+        deviance += np.square(SPREADS)
+        posterior = np.exp((deviance.min() - deviance) / 2) / np.sqrt(total)
+        posterior /= posterior.sum()
         return cls(log_ratios, standard_errors, posterior, centres, np.square(SPREADS) + 1 / total)
 
     @cached_property
@@ -94,8 +96,7 @@ class EmpiricalNull:
 
 def _profile(log_ratios: Array, errors: Array, spreads: Array) -> tuple[Array, Array, Array]:
     """For each spread: the deviance, the likeliest centre, and that centre's precision."""
-    precision = 1 / (np.square(spreads)[:, None] + np.square(errors))
-    total = precision.sum(axis=1)
-    centres = precision @ log_ratios / total
-    deviance = precision * np.square(log_ratios - centres[:, None]) - np.log(precision)
-    return deviance.sum(axis=1), centres, total
+    precision = 1 / (np.square(errors)[:, None] + np.square(spreads))
+    total, first, second = log_ratios ** np.arange(3)[:, None] @ precision
+    centres = first / total
+    return second - first * centres - np.log(precision).sum(axis=0), centres, total

@@ -69,10 +69,10 @@ class Contrast:
     """Users against comparators in one outcome column."""
 
     def __init__(self, means: list[float], covariance: Array, effective_sizes: list[float]) -> None:
-        self.means, self._covariance = means, covariance
-        self.users, self.comparators = (
-            Risk.of(means[arm], float(covariance[arm, arm]), effective_sizes[arm]) for arm in (0, 1)
-        )
+        # Plain numbers are several times quicker than arrays this small.
+        (users_variance, self._covariance), (_, comparators_variance) = covariance.tolist()
+        self.means, self._variances = means, (users_variance, comparators_variance)
+        self.users, self.comparators = map(Risk.of, means, self._variances, effective_sizes)
 
     @classmethod
     def of(cls, means: tuple[ArmMean, ArmMean], clusters: Clusters, column: int = -1) -> "Contrast":
@@ -143,12 +143,13 @@ class Contrast:
     def _both_vary(self) -> bool:
         return 0 < self.users.value < 1 and 0 < self.comparators.value < 1
 
-    def _standard_error(self, *gradient: float) -> float:
-        return math.sqrt(max(float(np.dot(gradient, self._covariance @ gradient)), 0.0))
+    def _standard_error(self, users_slope: float, comparators_slope: float) -> float:
+        own = users_slope**2 * self._variances[0] + comparators_slope**2 * self._variances[1]
+        return math.sqrt(max(own + 2 * users_slope * comparators_slope * self._covariance, 0.0))
 
     def _margins(self, z: float) -> tuple[float, float]:
-        spread = math.sqrt(self._covariance[0, 0] * self._covariance[1, 1])
-        correlation = self._covariance[0, 1] / spread if self._both_vary and spread > 0 else 0.0
+        spread = math.sqrt(math.prod(self._variances))
+        correlation = self._covariance / spread if self._both_vary and spread > 0 else 0.0
         margins = []
         for users_bound, comparators_bound in zip(
             self.users.interval(z), reversed(self.comparators.interval(z)), strict=True

@@ -18,6 +18,7 @@ def preference_scores(logit: Array, is_user: Array) -> Array:
 def equipoise(logit: Array, is_user: Array) -> float:
     """The share with a preference score from 0.3 to 0.7, with the arms counting equally."""
     n_users, n_comparators = np.count_nonzero(is_user), np.count_nonzero(~is_user)
+    # The range is turned into logits, which is quicker than scoring everyone.
     lowest, highest = special.logit(EQUIPOISE_RANGE) + special.logit(n_users / len(is_user))
     inside = (logit >= lowest) & (logit <= highest)
     users, comparators = np.count_nonzero(inside & is_user), np.count_nonzero(inside & ~is_user)

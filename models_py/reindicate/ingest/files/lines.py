@@ -10,7 +10,8 @@ from pathlib import Path
 from reindicate.errors import ReindicateError
 from reindicate.ingest.files.compression import open_bytes
 
-CHUNK_BYTES = 1 << 20
+# Small enough to stay in the processor's cache while it is searched.
+CHUNK_BYTES = 1 << 18
 MAX_LINE_BYTES = 16 << 20
 SPACES_ONLY = re.compile(rb"\n[ \t]+(?=\r?\n|\Z)")
 # In standard CSV, a quote inside a value is followed by another, and a closing one by a separator.

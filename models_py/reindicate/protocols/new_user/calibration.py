@@ -6,9 +6,11 @@ controls widen an interval and leave its estimate where it is.
 """
 
 import math
+from collections import defaultdict
 
 import numpy as np
 
+from reindicate.estimators.arrays import Array
 from reindicate.estimators.bias_factors import bias_scores
 from reindicate.estimators.screen_bias import N_DRAWS, screen_bias
 from reindicate.protocols.new_user.negative_controls import MIN_CONTROLS, Controls
@@ -55,8 +57,7 @@ def _calibrate_across_screen(
     scores = bias_scores(np.array([each.log_ratios for each in controls]), errors, is_reference)
     nulls = [Controls(*each).null for each in zip(scores.residuals, errors, strict=True)]
     unexplained = np.array([null.squared_bias(EVIDENT) if null else 0 for null in nulls])
-    classes = [set(each.trial.exposure.classes) for each in results]
-    is_related = np.array([[not own.isdisjoint(other) for other in classes] for own in classes])
+    is_related = _share_a_class(results)
     # The bias of late coding shows in a drug's own time course, and says nothing of other drugs.
     is_steady = ~(np.abs([fall(each) for each in results]) > MAX_STEADY_FALL)
 
@@ -74,3 +75,15 @@ def _calibrate_across_screen(
         for row in np.flatnonzero(has_enough):
             error = math.sqrt(errors[row] ** 2 + bias.variance[row])
             results[row].calibrated[period] = LogRatio(float(values[row] - bias.mean[row]), error)
+
+
+def _share_a_class(results: list[TrialResult]) -> Array:
+    """Trials by trials."""
+    members = defaultdict(list)
+    for number, result in enumerate(results):
+        for code in result.trial.exposure.classes:
+            members[code].append(number)
+    is_shared = np.zeros((len(results), len(results)), bool)
+    for numbers in members.values():
+        is_shared[np.ix_(numbers, numbers)] = True
+    return is_shared

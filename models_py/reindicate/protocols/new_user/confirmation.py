@@ -19,7 +19,7 @@ from reindicate.protocols.new_user.trial_result import TrialResult
 from reindicate.protocols.new_user.trial_runs import TrialTask, run_trial
 from reindicate.protocols.trials.descriptions import Row
 from reindicate.protocols.trials.weighting import trial_contexts
-from reindicate.runners import Progress, Runner, ignore_progress, run_in_threads
+from reindicate.runners import Progress, Runner
 from reindicate.study import Study
 from reindicate.warehouse.stored import frame_schema, result_frame
 
@@ -27,21 +27,6 @@ SIGNIFICANCE = 0.05
 TRIAL_POWER = 0.8
 # A candidate that nobody held out started has no trial.
 NOT_TRIED = {"status": "too_few_people", "one_sided_p_value": 1.0}
-
-
-def confirm_candidates(
-    cohorts: Cohorts,
-    fitted: FittedModels,
-    study: Study,
-    candidates: pl.DataFrame,
-    pools: dict[str, set[str]],
-    progress: Progress = ignore_progress,
-    runner: Runner = run_in_threads,
-) -> pl.DataFrame:
-    """The table `confirmations`. `pools` has each outcome's comparator drugs, by id."""
-    return with_holm(
-        estimate_candidates(cohorts, fitted, study, candidates, pools, progress, runner)
-    )
 
 
 def estimate_candidates(
@@ -53,6 +38,7 @@ def estimate_candidates(
     progress: Progress,
     runner: Runner,
 ) -> list[Row]:
+    """`pools` has each outcome's comparator drugs, by id."""
     drugs = set(candidates.select("level", "drug_id").rows())
     tasks = _tasks(cohorts, study, drugs, pools)
     results: list[TrialResult] = []
@@ -70,6 +56,7 @@ def estimate_candidates(
 
 
 def with_holm(rows: list[Row]) -> pl.DataFrame:
+    """The table `confirmations`. All its rows are one family of tests."""
     holm = multipletests([row["one_sided_p_value"] for row in rows], method="holm")[1].tolist()
     return result_frame(
         "confirmations",

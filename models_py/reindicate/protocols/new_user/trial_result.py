@@ -40,12 +40,12 @@ class TrialResult:
     """Each exposure's share of the comparators' weight."""
     period_rows: dict[str, Row] = field(default_factory=dict)
     secondary_rows: dict[str, Row] = field(default_factory=dict)
-    is_one_of_thousands: bool = False
+    is_among_all_outcomes: bool = False
 
     @property
     def is_tested_by_ratio(self) -> bool:
         """Far in the tail, the test of a risk difference makes too much of a few events."""
-        return OVERALL in self.calibrated or (self.is_one_of_thousands and self.best().is_known)
+        return OVERALL in self.calibrated or (self.is_among_all_outcomes and self.best().is_known)
 
     def best(self, period: str = OVERALL) -> LogRatio:
         """The calibrated log ratio, or else the measured one."""

@@ -161,7 +161,8 @@ def _sorted_batches(connection: DuckDBPyConnection, rows: slice) -> Iterator[Arr
         params=[first, last],
     )
     for batch in records.to_arrow_reader(RECORDS_PER_BATCH):
-        timeline, day, code = (column.view(pa.int32()).to_numpy() for column in batch)
+        # Arrow's own `to_numpy` would import pandas.
+        timeline, day, code = (np.from_dlpack(column.view(pa.int32())) for column in batch)
         numbers = packed(moments(timeline, day), code)
         numbers.sort()
         yield numbers

@@ -5,13 +5,13 @@ import polars as pl
 from reindicate.propensity import FittedModels
 from reindicate.propensity.cohorts import Cohorts
 from reindicate.protocols.new_user.all_outcomes.contexts import GroupContexts, groups_of
-from reindicate.protocols.new_user.confirmation import NOT_TRIED, estimate_candidates, with_holm
+from reindicate.protocols.new_user.confirmation import NOT_TRIED, estimate_candidates
 from reindicate.protocols.trials.descriptions import Row
 from reindicate.runners import Progress, Runner, ignore_progress
 from reindicate.study import Study
 
 
-def confirm_group_candidates(
+def estimate_group_candidates(
     cohorts: Cohorts,
     fitted: FittedModels,
     study: Study,
@@ -19,8 +19,8 @@ def confirm_group_candidates(
     pools: dict[str, set[str]],
     progress: Progress,
     runner: Runner,
-) -> pl.DataFrame:
-    """As `confirm_candidates`. Each is estimated in full, and all are one family of tests."""
+) -> list[Row]:
+    """Each is estimated in full, as in a screen of its group alone."""
     names = groups_of(cohorts).names if cohorts.trials else []
     contexts = GroupContexts.of(cohorts, fitted, study) if names else None
     rows: list[Row] = []
@@ -34,4 +34,4 @@ def confirm_group_candidates(
         else:
             rows += [candidate | NOT_TRIED for candidate in own.iter_rows(named=True)]
         progress(done / len(pools))
-    return with_holm(rows)
+    return rows

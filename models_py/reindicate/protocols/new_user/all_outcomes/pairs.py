@@ -34,7 +34,7 @@ def pair_results(contexts: GroupContexts, first: FirstPass) -> Iterator[TrialRes
         status = _status(first, group)
         row = defaults | {"status": status.name, "status_detail": status.detail}
         result = TrialResult(
-            trial, group, key | {"outcome": name}, row, status == OK, is_one_of_thousands=True
+            trial, group, key | {"outcome": name}, row, status == OK, is_among_all_outcomes=True
         )
         if (risks := first.risks) and status != NONE_AT_RISK:
             result.contrast = Contrast(

@@ -33,6 +33,6 @@ def refit_group(
         if may_help and result.row["is_primary"] and result.row["status"] == "ok":
             [in_class] = against_classes(own, [result], run_in_turn)
         refits.append(
-            Refit(replace(result, outcome=group, is_one_of_thousands=True), run.tables, in_class)
+            Refit(replace(result, outcome=group, is_among_all_outcomes=True), run.tables, in_class)
         )
     return refits
