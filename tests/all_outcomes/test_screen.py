@@ -13,6 +13,7 @@ from reindicate.protocols import estimate_study
 from reindicate.protocols.new_user.all_outcomes.contexts import GroupContexts, group_cohorts
 from reindicate.protocols.new_user.all_outcomes.feasibility import group_feasibility
 from reindicate.protocols.new_user.findings import mark_findings
+from reindicate.protocols.new_user.pool_audit import withdraw_common_mortality
 from reindicate.protocols.new_user.trial_result import OVERALL, LogRatio, TrialResult
 from reindicate.protocols.trials.loading import load_cohorts
 from reindicate.protocols.trials.risks import risk_columns
@@ -124,6 +125,14 @@ def test_a_few_events_in_a_small_arm_are_no_finding_among_thousands():
     mark_findings([result, *failed], 0.05)
     assert "direction" not in row
     assert row["adjusted_ci_lower"] < 0
+
+
+def test_a_refit_warns_of_deaths_but_claims_no_lives_saved_without_other_drugs_to_go_by():
+    rows = [{"mortality": way} for way in ("higher", "lower")]
+    withdraw_common_mortality(
+        [TrialResult(None, 0, {}, row, is_among_all_outcomes=True) for row in rows]
+    )
+    assert rows == [{"mortality": "higher"}, {}]
 
 
 def test_a_dry_run_sizes_three_groups(screened, cohorts, pairs):

@@ -58,6 +58,21 @@ def test_a_drug_that_kills_or_saves_lives_is_no_benefit_and_no_harm(
     assert reason in estimate["verdict_reason"]
 
 
+def test_beside_a_drug_that_kills_the_others_are_not_said_to_save_lives(cohorts, scores, study):
+    is_without_event = cohorts.event_day[:, 0] == 0
+    risk = np.full(len(cohorts.person), 0.04)
+    risk[users_of(cohorts, "drug06")] = 1
+    dies = is_without_event & (np.random.default_rng(0).random(len(risk)) < risk)
+    ends = np.where(dies, FollowUpEnd.DEATH, cohorts.follow_up_end).astype(np.uint8)
+    days = np.where(dies, cohorts.follow_up_days - 1, cohorts.follow_up_days).clip(1)
+    changed = replace(only(cohorts, *drugs(4, 5, 6, 7)), follow_up_end=ends, follow_up_days=days)
+    tables = estimate_study(changed, scores, study)
+    deaths = row(tables["secondary_estimates"], "drug04", analysis="death")
+    assert deaths["p_value"] < 0.001 and deaths["risk_difference"] < 0
+    marked = tables["effect_estimates"]["drug_name", "mortality"].drop_nulls()
+    assert marked.rows() == [("drug06", "higher")]
+
+
 @pytest.mark.parametrize("is_benefit", [True, False])
 def test_an_effect_confined_to_the_first_weeks_is_doubtful_unless_acute(
     cohorts, scores, study, is_benefit

@@ -262,7 +262,7 @@ models:
           For a named outcome, only a harm is marked.
       - name: mortality
         data_type: varchar
-        description: higher or lower, where users' risk of death clearly differs from their comparators'.
+        description: higher or lower, where users' risk of death clearly differs from their comparators', and from the typical drug's.
       - name: failed_analyses
         data_type: varchar
         description: The side analyses whose arithmetic failed, if any.

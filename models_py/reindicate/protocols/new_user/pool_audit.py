@@ -11,7 +11,7 @@ import numpy as np
 
 from reindicate.estimators.arrays import Z_95, Array
 from reindicate.protocols.new_user.time_course import MIN_RETAINED_EFFECT, time_course
-from reindicate.protocols.new_user.trial_result import TrialResult
+from reindicate.protocols.new_user.trial_result import LogRatio, TrialResult
 from reindicate.protocols.trials.descriptions import Row
 
 # Of two drugs that differ, either could be the inert one.
@@ -103,6 +103,25 @@ def _stands_out(result: TrialResult, inert: list[TrialResult]) -> bool:
     if not others:
         return True
     values, errors = np.array(others).T
-    own = result.best()
-    gap = (own.value - np.average(values, weights=errors**-2.0)) * np.sign(own.value)
+    return _is_beyond(result.best(), np.average(values, weights=errors**-2.0))
+
+
+def withdraw_common_mortality(results: list[TrialResult]) -> None:
+    """Keep `mortality` only where a drug's deaths stand out from the typical drug's.
+
+    A drug that kills stays in the pools of other outcomes, where all the rest seem to save lives.
+    """
+    judged = [each.deaths.value for each in results if each.deaths.is_known and each.has_a_say]
+    for result in (each for each in results if "mortality" in each.row):
+        if len(judged) >= MIN_DRUGS:
+            is_kept = _is_beyond(result.deaths, np.median(judged))
+        else:
+            # A first pass counts no deaths. Without the other drugs', only a warning is given.
+            is_kept = result.row["mortality"] == "higher" or not result.is_among_all_outcomes
+        if not is_kept:
+            del result.row["mortality"]
+
+
+def _is_beyond(own: LogRatio, typical: float) -> bool:
+    gap = (own.value - typical) * np.sign(own.value)
     return bool(gap > max(Z_95 * own.error, MIN_RETAINED_EFFECT * abs(own.value)))

@@ -13,7 +13,12 @@ from reindicate.protocols.new_user.findings import (
     add_shrunk_ratios,
     mark_findings,
 )
-from reindicate.protocols.new_user.pool_audit import Audit, audit_pool, pool_standings
+from reindicate.protocols.new_user.pool_audit import (
+    Audit,
+    audit_pool,
+    pool_standings,
+    withdraw_common_mortality,
+)
 from reindicate.protocols.new_user.synergy import estimate_synergies
 from reindicate.protocols.new_user.time_course import PERIOD_ENDS, mark_time_courses
 from reindicate.protocols.new_user.trial_result import OVERALL, TrialResult
@@ -130,6 +135,7 @@ def judge_calibrated(results: list[TrialResult], audits: Audits, study: Study) -
             audit = audits[family[0].key["propensity_model"], family[0].outcome]
             for result, standing in zip(family, pool_standings(family, audit), strict=True):
                 result.row["pool_audit"] = standing
+            withdraw_common_mortality(family)
         if not study.outcomes[family[0].outcome].acute:
             mark_time_courses(family)
 

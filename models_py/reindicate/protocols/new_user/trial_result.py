@@ -35,6 +35,8 @@ class TrialResult:
     contrast: Contrast | None = None
     measured: dict[str, LogRatio] = field(default_factory=dict)
     calibrated: dict[str, LogRatio] = field(default_factory=dict)
+    deaths: LogRatio = field(default_factory=LogRatio)
+    """Of the risks of death, if the source records them."""
     controls: Controls | None = None
     pool_shares: Array | None = None
     """Each exposure's share of the comparators' weight."""

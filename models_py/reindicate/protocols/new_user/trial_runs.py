@@ -123,6 +123,7 @@ def _compare_deaths(emulation: Emulation, result: TrialResult) -> Row:
     includes_death = emulation.population.context.cohorts.includes_death[result.outcome]
     if not risks or not result.passed_diagnostics or includes_death:
         return {}
+    result.deaths = LogRatio(*risks["death"].contrast.log_ratio_to_test())
     death, either = (risks[name].difference for name in ("death", "outcome_or_death"))
     return mortality_columns(emulation.risks, emulation.hazard_ratio, death, either)
 
