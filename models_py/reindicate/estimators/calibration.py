@@ -97,6 +97,6 @@ class EmpiricalNull:
 def _profile(log_ratios: Array, errors: Array, spreads: Array) -> tuple[Array, Array, Array]:
     """For each spread: the deviance, the likeliest centre, and that centre's precision."""
     precision = 1 / (np.square(errors)[:, None] + np.square(spreads))
-    total, first, second = log_ratios ** np.arange(3)[:, None] @ precision
-    centres = first / total
-    return second - first * centres - np.log(precision).sum(axis=0), centres, total
+    total, squares = precision.sum(axis=0), np.square(log_ratios) @ precision
+    centres = log_ratios @ precision / total
+    return squares - total * np.square(centres) - np.log(precision).sum(axis=0), centres, total
