@@ -45,6 +45,7 @@ def plain_load(root):
     claims = root / "claims"
     patterns = [*claims.glob("*.csv"), *(path / "*.csv" for path in claims.glob("*/"))]
     with duckdb.connect(root / "plain.duckdb") as connection:
+        connection.execute("set enable_progress_bar = false")
         n_rows = sum(
             connection.execute(f"create table t{number} as from '{pattern}'").fetchall()[0][0]
             for number, pattern in enumerate(patterns)

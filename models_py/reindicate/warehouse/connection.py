@@ -93,6 +93,8 @@ def _wal(folder: StudyFolder) -> Path:
 @contextmanager
 def connect(folder: StudyFolder, read_only: bool = False) -> Iterator[duckdb.DuckDBPyConnection]:
     with _open(folder, read_only) as connection, nullcontext() if read_only else _writing(folder):
+        # In a notebook DuckDB would draw a bar of its own for every long statement.
+        connection.execute("set enable_progress_bar = false")
         yield connection
 
 
